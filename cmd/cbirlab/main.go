@@ -1,0 +1,86 @@
+// Command cbirlab runs image-retrieval experiments from TOML configs, and
+// applies the same methods to users' own files. Run it with no arguments for
+// the list of commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// failure marks an error that is not the fault of the input: a failed trial, a
+// failed gate, or results that could not be written.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+func main() {
+	os.Exit(execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// execute runs one command line and returns the exit code.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		fmt.Fprintln(stderr, "cbirlab: interrupted")
+		return exitInterrupted
+	}
+	fmt.Fprintln(stderr, "cbirlab:", err)
+	if _, ok := errors.AsType[failure](err); ok || errors.Is(err, syscall.ENOSPC) {
+		return exitFailed
+	}
+	return exitBadInput
+}
+
+// interruptible returns a context that ends on Ctrl-C or SIGTERM, for commands
+// that have work to keep. The others simply die of the signal, as does any
+// command on a second one.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "cbirlab",
+		Short:         "Experiments on soft queries and Markov Model Mediator image retrieval",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+	// experiments
+
+	// check
+
+	// cluster
+
+	// query
+
+	// features
+
+	// partition and search
+	)
+	return root
+}

@@ -1,0 +1,185 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Auto is what a field holds while its key is "auto". The study replaces it.
+const Auto = -1
+
+// Key declares one data or model key and binds it to a field, as package flag
+// does. The field's value at that moment is the default. The declaration feeds
+// validation, the list and show commands, and the manual.
+type Key struct {
+	Name    string // with its table, as in "data.missing"
+	Help    string // one line
+	Default Value
+
+	kind             kind
+	min, max         float64
+	openMin, openMax bool
+	choices          []string
+	auto, late       bool
+	unless, with     []string
+	set              func(Value)
+}
+
+type kind uint8
+
+const (
+	kindInt kind = iota
+	kindFloat
+	kindChoice
+	kindPath
+	kindInterval
+	kindTexts
+)
+
+// Int declares a whole number from lowest to highest.
+func Int(field *int, name string, lowest, highest int, help string) Key {
+	return numeric(field, kindInt, name, lowest, highest, help)
+}
+
+// Float declares a number from lowest to highest.
+func Float(field *float64, name string, lowest, highest float64, help string) Key {
+	return numeric(field, kindFloat, name, lowest, highest, help)
+}
+
+func numeric[T int | float64](field *T, kind kind, name string, lowest, highest T, help string) Key {
+	return Key{Name: name, Help: help, Default: NumberValue(float64(*field)), kind: kind,
+		min: float64(lowest), max: float64(highest), set: func(v Value) {
+			if *field = T(v.number); v.form == formText {
+				*field = Auto
+			}
+		}}
+}
+
+// Choice declares one of a few words.
+func Choice[T ~string](field *T, name, help string, choices ...T) Key {
+	k := Key{Name: name, Help: help, Default: TextValue(string(*field)), kind: kindChoice,
+		set: func(v Value) { *field = T(v.text) }}
+	for _, choice := range choices {
+		k.choices = append(k.choices, string(choice))
+	}
+	return k
+}
+
+// Path declares a file or folder; "" is none. The field receives an absolute
+// path, and stored trials depend on what the path holds, not on its name.
+func Path(field *string, name, help string) Key {
+	return Key{Name: name, Help: help, Default: TextValue(""), kind: kindPath, set: func(v Value) { *field = v.text }}
+}
+
+// Interval declares a pair [low, high] with low < high. It is "auto" by
+// default, which leaves the field at {0, 0}.
+func Interval(field *[2]float64, name, help string) Key {
+	return Key{Name: name, Help: help, Default: TextValue("auto"), kind: kindInterval, auto: true, set: func(v Value) {
+		*field = [2]float64{}
+		for i, end := range v.list {
+			field[i] = end.number
+		}
+	}}
+}
+
+// Texts declares a list of words or numbers, empty by default.
+func Texts(field *[]string, name, help string) Key {
+	return Key{Name: name, Help: help, Default: Value{form: formList}, kind: kindTexts, set: func(v Value) {
+		*field = nil
+		for _, item := range v.list {
+			*field = append(*field, item.String())
+		}
+	}}
+}
+
+// OrAuto makes "auto" the default of a number. The field then holds Auto.
+func (k Key) OrAuto() Key { k.auto, k.Default = true, TextValue("auto"); return k }
+
+// AboveLowest excludes the lower bound.
+func (k Key) AboveLowest() Key { k.openMin = true; return k }
+
+// BelowHighest excludes the upper bound.
+func (k Key) BelowHighest() Key { k.openMax = true; return k }
+
+// Late marks a data key that leaves the first, costly stages of the data alone.
+// Trials that differ only in late data keys and in model keys run together and
+// share those stages.
+func (k Key) Late() Key { k.late = true; return k }
+
+// Unless says that the key has no effect once any of these path keys is set.
+// Sweeping it is then an error.
+func (k Key) Unless(paths ...string) Key { k.unless = paths; return k }
+
+// With says that the key has an effect only if one of these path keys is set.
+func (k Key) With(paths ...string) Key { k.with = paths; return k }
+
+// Set stores a valid value in the key's field.
+func (k *Key) Set(v Value) { k.set(v) }
+
+// IsPath reports whether the key names a file or folder.
+func (k *Key) IsPath() bool { return k.kind == kindPath }
+
+// IsModel reports whether the key belongs to the methods, not to the data.
+func (k *Key) IsModel() bool { return strings.HasPrefix(k.Name, "model.") }
+
+// IsLate reports whether trials that differ in this key share their first stages.
+func (k *Key) IsLate() bool { return k.late || k.IsModel() }
+
+// Allowed describes the valid values.
+func (k *Key) Allowed() string {
+	low, high := NumberValue(k.min), NumberValue(k.max)
+	var text string
+	switch k.kind {
+	case kindInt:
+		text = fmt.Sprintf("a whole number from %s to %s", low, high)
+	case kindFloat:
+		from, to := "from", "to"
+		if k.openMin {
+			from = "above"
+		}
+		if k.openMax {
+			to = "to below"
+		}
+		text = fmt.Sprintf("a number %s %s %s %s", from, low, to, high)
+	case kindChoice:
+		text = strings.Join(k.choices, " | ")
+	case kindPath:
+		text = "a path"
+	case kindInterval:
+		text = "[low, high]"
+	case kindTexts:
+		text = "a list of numbers or words"
+	}
+	if k.auto {
+		text += `, or "auto"`
+	}
+	return text
+}
+
+// accept returns v in its standard form, if it is valid for the key.
+func (k *Key) accept(v Value) (Value, bool) {
+	word := strings.ToLower(strings.TrimSpace(v.text))
+	if k.auto && v.form == formText && word == "auto" {
+		return TextValue(word), true
+	}
+	switch x := v.number; k.kind {
+	case kindInt:
+		return v, v.form == formNumber && x == math.Trunc(x) && x >= k.min && x <= k.max
+	case kindFloat:
+		return v, v.form == formNumber && (x > k.min || x == k.min && !k.openMin) && (x < k.max || x == k.max && !k.openMax)
+	case kindChoice:
+		return TextValue(word), v.form == formText && slices.Contains(k.choices, word)
+	case kindPath:
+		return v, v.form == formText
+	case kindInterval:
+		return v, len(v.list) == 2 && v.list[0].form == formNumber && v.list[1].form == formNumber &&
+			v.list[0].number < v.list[1].number
+	default:
+		if v.form != formList {
+			v = Value{form: formList, list: []Value{v}}
+		}
+		return v, !slices.ContainsFunc(v.list, func(item Value) bool { return item.form == formList })
+	}
+}
