@@ -16,6 +16,7 @@ const Auto = -1
 type Key struct {
 	Name    string // with its table, as in "data.missing"
 	Help    string // one line
+	Label   string // for the axis of a figure, with the unit; may be empty
 	Default Value
 
 	kind             kind
@@ -96,6 +97,9 @@ func Texts(field *[]string, name, help string) Key {
 
 // OrAuto makes "auto" the default of a number. The field then holds Auto.
 func (k Key) OrAuto() Key { k.auto, k.Default = true, TextValue("auto"); return k }
+
+// Labelled gives the text, with the unit, for an axis along this key.
+func (k Key) Labelled(label string) Key { k.Label = label; return k }
 
 // AboveLowest excludes the lower bound.
 func (k Key) AboveLowest() Key { k.openMin = true; return k }

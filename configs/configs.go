@@ -1,0 +1,38 @@
+// Package configs embeds the configs that ship with cbirlab. Those named
+// shahabi-* and shyu-* belong to the two papers; beyond-* show the new methods.
+package configs
+
+import (
+	"embed"
+	"io/fs"
+	"strings"
+)
+
+//go:embed *.toml
+var files embed.FS
+
+// Names returns the names of all embedded configs, sorted.
+func Names() []string {
+	names, _ := fs.Glob(files, "*.toml") // the pattern is valid
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, ".toml")
+	}
+	return names
+}
+
+// Papers returns the names of the configs that reproduce the two papers.
+func Papers() []string {
+	var papers []string
+	for _, name := range Names() {
+		if !strings.HasPrefix(name, "beyond-") {
+			papers = append(papers, name)
+		}
+	}
+	return papers
+}
+
+// Text returns the TOML of the named config.
+func Text(name string) (text []byte, ok bool) {
+	text, err := files.ReadFile(strings.TrimSuffix(strings.ToLower(name), ".toml") + ".toml")
+	return text, err == nil
+}

@@ -1,0 +1,171 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// document is a TOML file with the command line's overrides applied.
+type document struct {
+	source string
+	dir    string   // paths in the file are relative to it
+	order  []string // every key's dotted name in lower case, in the order given
+	sets   []string // the dotted names that --set gave
+	err    error
+}
+
+// parse decodes text and returns its top table.
+func parse(source, dir string, text []byte) (*node, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	root := &node{doc: &document{source: source, dir: dir}, values: map[string]any{}}
+	meta, err := toml.Decode(string(text), &root.values)
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
+		return nil, fmt.Errorf("%s:%d: not valid TOML: %s", source, syntax.Position.Line, syntax.Message)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	for _, key := range meta.Keys() {
+		root.doc.order = append(root.doc.order, strings.ToLower(strings.Join(key, ".")))
+	}
+	return root, nil
+}
+
+// override applies one --set argument. A number in the key picks one of an
+// array of tables, counting from 1.
+func (n *node) override(argument string) error {
+	name, text, ok := strings.Cut(argument, "=")
+	name = strings.NewReplacer(`"`, "", "'", "").Replace(strings.TrimSpace(name))
+	if !ok || name == "" {
+		return fmt.Errorf("--set %s: expected key=value, as in --set data.missing=0.5", argument)
+	}
+	n.doc.sets = append(n.doc.sets, strings.ToLower(name))
+	n.doc.order = append(n.doc.order, strings.ToLower(name))
+
+	steps, table := strings.Split(name, "."), n
+	for len(steps) > 1 {
+		// Below the top, data.missing is one key, however the file spelled it.
+		if table != n && isSection(steps[0]) && len(steps) == 2 {
+			section, _ := table.get(steps[0])
+			inner, _ := section.(map[string]any)
+			(&node{values: inner}).remove(steps[1])
+			steps = []string{strings.Join(steps, ".")}
+			break
+		}
+		if at, err := strconv.Atoi(steps[1]); err == nil && table == n && len(steps) > 2 {
+			all := table.tables(steps[0])
+			if at < 1 || at > len(all) {
+				return fmt.Errorf("--set %s: %s has %d [[%s]] tables", name, n.doc.source, len(all), steps[0])
+			}
+			table, steps = all[at-1], steps[2:]
+		} else {
+			if !table.has(steps[0]) {
+				table.values[steps[0]] = map[string]any{}
+			}
+			table, steps = table.table(steps[0]), steps[1:]
+		}
+		if n.failed() {
+			return n.doc.err
+		}
+	}
+	table.remove(steps[0])
+	table.values[steps[0]] = argumentValue(text)
+	return nil
+}
+
+func (n *node) remove(key string) {
+	for written := range n.values {
+		if strings.EqualFold(written, key) {
+			delete(n.values, written)
+		}
+	}
+}
+
+// argumentValue reads a TOML value, or else takes the text as it is.
+func argumentValue(text string) any {
+	var decoded map[string]any
+	if _, err := toml.Decode("v = "+text, &decoded); err == nil && len(decoded) == 1 {
+		if _, isDate := decoded["v"].(time.Time); !isDate {
+			return decoded["v"]
+		}
+	}
+	// A shell strips the quotes from ["a","b"].
+	if inner, ok := strings.CutPrefix(text, "["); ok && strings.HasSuffix(inner, "]") && !strings.ContainsAny(inner, `["'`) {
+		var list []any
+		for item := range strings.SplitSeq(strings.TrimSuffix(inner, "]"), ",") {
+			list = append(list, argumentValue(strings.TrimSpace(item)))
+		}
+		return list
+	}
+	return text
+}
+
+// overridden reports whether --set gave the dotted name, or a table that holds it.
+func (d *document) overridden(name string) bool {
+	name = strings.ToLower(name) + "."
+	return slices.ContainsFunc(d.sets, func(set string) bool { return strings.HasPrefix(name, set+".") })
+}
+
+// resolve makes a path absolute. One in the file is relative to the file, and
+// one on the command line to the working directory.
+func (n *node) resolve(key, path string) string {
+	if path == "" {
+		return ""
+	}
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			path = filepath.Join(home, rest)
+		}
+	}
+	if !filepath.IsAbs(path) && !n.doc.overridden(n.path+key) {
+		path = filepath.Join(RealPath(n.doc.dir), path)
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(RealPath("."), path)
+	}
+	return filepath.Clean(path)
+}
+
+// RealPath returns the absolute path of a folder without symbolic links, so
+// that ".." from it leads where the operating system would go.
+func RealPath(dir string) string {
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		return resolved
+	}
+	return dir
+}
+
+// Relative returns an absolute path as a config in dir would spell it.
+func Relative(dir, path string) string {
+	if relative, err := filepath.Rel(RealPath(dir), path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// sortAsGiven puts the keys of the table with that prefix in the order in which
+// the file, and then the command line, gave them.
+func (d *document) sortAsGiven(prefix string, keys []string) {
+	place := map[string]int{}
+	for _, key := range keys {
+		name := prefix + strings.ToLower(key)
+		place[key] = slices.IndexFunc(d.order, func(given string) bool { return strings.HasPrefix(given+".", name+".") })
+	}
+	slices.SortStableFunc(keys, func(a, b string) int { return place[a] - place[b] })
+}

@@ -1,0 +1,182 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/configs"
+	"github.com/cbirlab/cbirlab/internal/suggest"
+)
+
+// Load reads the config at a path, or the embedded one of that name, and
+// applies the "key=value" overrides in sets.
+func Load(source string, sets []string, studies []*Study) (*Config, error) {
+	text, err := readFile(source)
+	name, dir := strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)), filepath.Dir(source)
+	if err != nil {
+		embedded, ok := configs.Text(source)
+		if !ok && errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s: no such file or embedded config; did you mean %q? See cbirlab list",
+				source, suggest.Nearest(name, configs.Names()))
+		} else if !ok {
+			return nil, err
+		}
+		text, name = embedded, strings.ToLower(name)
+	}
+	if name == "config" || name == "" { // a result folder's own config is named for the folder
+		name = filepath.Base(RealPath(dir))
+	}
+	c, err := Parse(source, dir, text, sets, studies)
+	if err != nil {
+		return nil, err
+	}
+	c.Name = name
+	return c, nil
+}
+
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	text, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	if len(text) > MaxBytes {
+		return nil, fmt.Errorf("%s: a config may hold at most %d MiB", path, MaxBytes>>20)
+	}
+	return text, err
+}
+
+// Parse decodes a config whose paths are relative to dir. Errors name source.
+func Parse(source, dir string, text []byte, sets []string, studies []*Study) (*Config, error) {
+	root, err := parse(source, dir, text)
+	if err != nil {
+		return nil, err
+	}
+	for _, set := range sets {
+		if err := root.override(set); err != nil {
+			return nil, err
+		}
+	}
+	c := &Config{Source: source, Sets: sets, Seed: 1, Repeats: 30}
+	if c.decode(root, studies); root.failed() {
+		return nil, root.doc.err
+	}
+
+	// An override may take away a method or a sweep point that a sound figure or
+	// claim needs. That is no error: the figure or claim is left out.
+	soundAsWritten := func() bool {
+		_, err := Parse(source, dir, text, nil, studies)
+		return err == nil
+	}
+	keep := func(n *node) bool {
+		own := slices.ContainsFunc(root.doc.sets, func(set string) bool {
+			return strings.HasPrefix(set, n.path) || strings.HasPrefix(n.path, set+".")
+		})
+		if err == nil && n.failed() && (len(sets) == 0 || own || !soundAsWritten()) {
+			err = root.doc.err
+		} else if n.failed() {
+			c.Notes = append(c.Notes, fmt.Sprintf("left out under --set: %v", root.doc.err))
+		}
+		sound := !n.failed()
+		root.doc.err = nil
+		return sound
+	}
+	figures, claims := root.tables("figure"), root.tables("claim")
+	err = root.doc.err
+	for _, n := range figures {
+		if figure := c.decodeFigure(n); keep(n) {
+			c.Figures, c.figureTables = append(c.Figures, figure), append(c.figureTables, n)
+		}
+	}
+	for _, n := range claims {
+		if claim := c.decodeClaim(n); keep(n) {
+			c.Claims, c.claimTables = append(c.Claims, claim), append(c.claimTables, n)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+var topKeys = []string{"study", "title", "seed", "repeats", "methods", "baseline",
+	"data", "model", "sweep", "method", "figure", "claim", "slurm"}
+
+func (c *Config) decode(root *node, studies []*Study) {
+	var study string
+	studyNames := names(studies, func(s *Study) string { return s.Name })
+	if root.bind(Choice(&study, "study", "", studyNames...)); study == "" {
+		root.only(topKeys...)
+		root.fail("study", "this key is required; expected %s", strings.Join(studyNames, " | "))
+		return
+	}
+	c.Study = studies[slices.Index(studyNames, study)]
+
+	c.decodeValues(root.dotted())
+	root.text("title", &c.Title)
+	if raw, found := root.get("seed"); found {
+		seed, whole := raw.(int64)
+		if !whole || seed < 0 {
+			root.fail("seed", "%s is not allowed; expected a whole number, 0 or more", literal(raw))
+		}
+		c.Seed = uint64(seed)
+	}
+	root.bind(Int(&c.Repeats, "repeats", 1, MaxRepeats, ""))
+	c.decodeMethods(root)
+	c.decodeSweep(root.table("sweep").dotted())
+	slurm := root.table("slurm")
+	c.Slurm.decode(slurm)
+	c.slurmTable = slurm.values
+}
+
+// decodeValues reads the data and model keys, and refuses unknown top-level keys.
+func (c *Config) decodeValues(top *node) {
+	c.Values = make([]Value, len(c.Study.Keys))
+	for i, k := range c.Study.Keys {
+		c.Values[i] = k.Default
+	}
+	for _, key := range top.keys() {
+		if slices.Contains(topKeys, key) {
+			continue
+		}
+		if at := c.Study.Key(key); at >= 0 {
+			c.Values[at], _ = top.read(key, &c.Study.Keys[at])
+		} else {
+			top.fail(key, "unknown key; %s", c.Study.hint(key, topKeys))
+		}
+	}
+}
+
+// hint suggests the key that was meant, among the study's keys and others. A
+// key may be misspelt, or lie in the wrong table.
+func (s *Study) hint(key string, others []string) string {
+	full := append(names(s.Keys, func(k Key) string { return k.Name }), others...)
+	last := func(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+	short := names(full, last)
+	nearest := full[slices.Index(short, suggest.Nearest(last(key), short))]
+	if !strings.Contains(nearest, ".") {
+		return fmt.Sprintf("did you mean %q, at the top of the file? Allowed there: %s", nearest, strings.Join(others, ", "))
+	}
+	section, _, _ := strings.Cut(nearest, ".")
+	inSection := slices.DeleteFunc(full, func(name string) bool { return !strings.HasPrefix(name, section+".") })
+	return fmt.Sprintf("did you mean %q? Allowed in [%s] of the %s study: %s",
+		nearest, section, s.Name, strings.Join(names(inSection, last), ", "))
+}
+
+func (s *Slurm) decode(n *node) {
+	n.only("partition", "account", "time", "memory", "cpus", "shards", "options")
+	n.text("partition", &s.Partition)
+	n.text("account", &s.Account)
+	n.text("time", &s.Time)
+	n.text("memory", &s.Memory)
+	n.bind(Int(&s.CPUs, "cpus", 1, 4096, ""))
+	n.bind(Int(&s.Shards, "shards", 1, MaxShards, ""))
+	n.texts("options", &s.Options)
+}

@@ -1,0 +1,216 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/internal/suggest"
+)
+
+// node is one table of a decoded document. Its methods read keys in any letter
+// case and leave the destination alone if the key is absent. The first error of
+// any node stays with the document, so callers check once, at the end.
+type node struct {
+	doc    *document
+	path   string // such as "figure.2."; "" at the top
+	values map[string]any
+}
+
+// fail records an error about the key, unless there is one already.
+func (n *node) fail(key, format string, args ...any) {
+	if n.doc.err != nil {
+		return
+	}
+	name := strings.TrimSuffix(n.path+key, ".")
+	if n.doc.overridden(name) {
+		name = "--set " + name
+	}
+	n.doc.err = fmt.Errorf("%s: %s: %s", n.doc.source, name, fmt.Sprintf(format, args...))
+}
+
+// failed reports whether the document has an error.
+func (n *node) failed() bool { return n.doc.err != nil }
+
+// keys returns the keys as written, sorted.
+func (n *node) keys() []string { return slices.Sorted(maps.Keys(n.values)) }
+
+// only refuses every key but the allowed ones.
+func (n *node) only(allowed ...string) {
+	for _, key := range n.keys() {
+		if !slices.Contains(allowed, strings.ToLower(key)) {
+			n.fail(key, "unknown key; %s", suggest.Hint(key, allowed))
+		}
+	}
+}
+
+func (n *node) get(key string) (raw any, found bool) {
+	for _, written := range n.keys() {
+		if !strings.EqualFold(written, key) {
+			continue
+		}
+		if found {
+			n.fail(written, "given twice, in different letter case; keep one")
+		}
+		raw, found = n.values[written], true
+	}
+	return raw, found
+}
+
+func (n *node) has(key string) bool {
+	_, found := n.get(key)
+	return found
+}
+
+// value reads a number, a text or a list.
+func (n *node) value(key string) (Value, bool) {
+	raw, found := n.get(key)
+	if !found {
+		return Value{}, false
+	}
+	v, ok := valueOf(raw)
+	if !ok {
+		n.fail(key, "%s is not a finite number, a text or a list of them", literal(raw))
+	}
+	return v, ok
+}
+
+func valueOf(raw any) (Value, bool) {
+	switch x := raw.(type) {
+	case int64:
+		return NumberValue(float64(x)), true
+	case float64:
+		return NumberValue(x), !math.IsNaN(x) && !math.IsInf(x, 0)
+	case string:
+		return TextValue(x), true
+	case []any:
+		list := Value{form: formList}
+		for _, item := range x {
+			v, ok := valueOf(item)
+			if !ok {
+				return list, false
+			}
+			list.list = append(list.list, v)
+		}
+		return list, true
+	}
+	return Value{}, false
+}
+
+// read reads the key that k declares, here named key, in its standard form.
+func (n *node) read(key string, k *Key) (Value, bool) {
+	raw, found := n.get(key)
+	if !found {
+		return Value{}, false
+	}
+	return n.check(key, k, raw)
+}
+
+// check returns raw in its standard form, if it is valid for k.
+func (n *node) check(key string, k *Key, raw any) (Value, bool) {
+	given, ok := valueOf(raw)
+	v, valid := k.accept(given)
+	switch {
+	case ok && valid && k.IsPath():
+		return TextValue(n.resolve(key, v.text)), true
+	case ok && valid:
+		return v, true
+	case given.form == formList && k.kind < kindInterval && strings.Contains(k.Name, "."):
+		n.fail(key, "takes one value, %s; a list of them belongs in [sweep], as %q", k.Allowed(), k.Name)
+	case given.form == formText && k.kind == kindChoice:
+		n.fail(key, "%s is not allowed; %s", literal(raw), suggest.Hint(given.text, k.choices))
+	default:
+		n.fail(key, "%s is not allowed; expected %s", literal(raw), k.Allowed())
+	}
+	return Value{}, false
+}
+
+// bind reads a key declared on the spot, as in n.bind(Int(&c.Repeats, "repeats", 1, 100, "")).
+func (n *node) bind(k Key) {
+	if v, ok := n.read(k.Name, &k); ok {
+		k.Set(v)
+	}
+}
+
+// text reads a text. A number is taken as its digits.
+func (n *node) text(key string, to *string) {
+	if v, ok := n.value(key); ok {
+		if v.form == formList {
+			n.fail(key, "%s is not allowed; expected a text", v)
+		}
+		*to = v.String()
+	}
+}
+
+// texts reads a list of texts, or a single one.
+func (n *node) texts(key string, to *[]string) { n.bind(Texts(to, key, "")) }
+
+// table returns the table under key, which is empty if the key is absent.
+func (n *node) table(key string) *node {
+	raw, found := n.get(key)
+	values, ok := raw.(map[string]any)
+	if found && !ok {
+		n.fail(key, "%s is not allowed; expected a table", literal(raw))
+	}
+	return &node{doc: n.doc, path: n.path + key + ".", values: values}
+}
+
+// tables returns the array of tables under key. A single table counts as one.
+func (n *node) tables(key string) []*node {
+	raw, _ := n.get(key)
+	var all []*node
+	for i, item := range items(raw) {
+		values, ok := item.(map[string]any)
+		if !ok {
+			n.fail(key, "%s is not allowed; expected [[%s]] tables", literal(item), key)
+		}
+		all = append(all, &node{doc: n.doc, path: fmt.Sprintf("%s%s.%d.", n.path, key, i+1), values: values})
+	}
+	return all
+}
+
+// items returns the items of a decoded list, or the lone value as a list.
+func items(raw any) []any {
+	switch x := raw.(type) {
+	case nil:
+		return nil
+	case []any:
+		return x
+	case []map[string]any:
+		all := make([]any, len(x))
+		for i := range x {
+			all[i] = x[i]
+		}
+		return all
+	}
+	return []any{raw}
+}
+
+// dotted returns the table with its data and model subtables spelled out, so
+// that "data.missing" and data.missing are the same key.
+func (n *node) dotted() *node {
+	flat := &node{doc: n.doc, path: n.path, values: map[string]any{}}
+	add := func(key string, raw any) {
+		if flat.has(key) {
+			n.fail(key, "given twice; keep one")
+		}
+		flat.values[strings.ToLower(key)] = raw
+	}
+	for _, key := range n.keys() {
+		if !isSection(key) {
+			add(key, n.values[key])
+			continue
+		}
+		section := n.table(key)
+		for _, inner := range section.keys() {
+			add(key+"."+inner, section.values[inner])
+		}
+	}
+	return flat
+}
+
+func isSection(key string) bool {
+	return strings.EqualFold(key, "data") || strings.EqualFold(key, "model")
+}

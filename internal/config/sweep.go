@@ -1,0 +1,199 @@
+package config
+
+import (
+	"cmp"
+	"math/big"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Sweep is one swept key. The sweep points are the grid over all of them,
+// numbered so that the first key varies slowest.
+type Sweep struct {
+	Key    int // index into Study.Keys
+	Values []Value
+	// Shown has the values as results show them: a path is cut to the last parts
+	// that tell it from the others, so that results do not depend on where they lie.
+	Shown []Value
+
+	span string // the range that gave the values, if one did
+}
+
+// Points returns the number of sweep points.
+func (c *Config) Points() int {
+	points := 1
+	for _, s := range c.Sweep {
+		points *= len(s.Values)
+	}
+	return points
+}
+
+// Position returns which of the values of c.Sweep[sweep] holds at the point.
+func (c *Config) Position(point, sweep int) int {
+	for _, later := range c.Sweep[sweep+1:] {
+		point /= len(later.Values)
+	}
+	return point % len(c.Sweep[sweep].Values)
+}
+
+// At returns the value of each of the study's keys at the point.
+func (c *Config) At(point int) []Value {
+	values := slices.Clone(c.Values)
+	for i, s := range c.Sweep {
+		values[s.Key] = s.Values[c.Position(point, i)]
+	}
+	return values
+}
+
+// PointName returns text such as "model.k=5 data.noise=10"; "" without a sweep.
+func (c *Config) PointName(point int) string {
+	parts := make([]string, len(c.Sweep))
+	for i, s := range c.Sweep {
+		parts[i] = c.Study.Keys[s.Key].Name + "=" + s.Shown[c.Position(point, i)].String()
+	}
+	return strings.Join(parts, " ")
+}
+
+// Taken returns every value that the key with that index takes.
+func (c *Config) Taken(key int) []Value {
+	if at := c.sweepOf(key); at >= 0 {
+		return c.Sweep[at].Values
+	}
+	return c.Values[key : key+1]
+}
+
+func (c *Config) sweepOf(key int) int {
+	return slices.IndexFunc(c.Sweep, func(s Sweep) bool { return s.Key == key })
+}
+
+func (c *Config) decodeSweep(n *node) {
+	keys := n.keys()
+	n.doc.sortAsGiven("sweep.", keys)
+	runs := c.Repeats * len(c.Methods)
+	for _, key := range keys {
+		at := c.Study.Key(key)
+		if at < 0 {
+			n.fail(key, "only data and model keys can be swept; %s", c.Study.hint(key, nil))
+			return
+		}
+		s := Sweep{Key: at, Values: c.Values[at : at+1]} // pinned, unless the file's values stand
+		if !n.doc.overridden(key) {
+			s.decode(n, key, &c.Study.Keys[at])
+		}
+		if runs *= len(s.Values); n.failed() || runs > MaxRuns {
+			break
+		}
+		if s.Shown = s.Values; c.Study.Keys[at].IsPath() {
+			s.Shown = shortPaths(s.Values)
+		}
+		c.Values[at] = s.Values[0]
+		c.Sweep = append(c.Sweep, s)
+	}
+	if runs > MaxRuns {
+		n.fail("", "sweep points × repeats × methods comes to at least %d; the limit is %d", runs, MaxRuns)
+	}
+	for _, s := range c.Sweep {
+		if why := c.Idle(s.Key); why != "" && len(s.Values) > 1 {
+			n.fail(c.Study.Keys[s.Key].Name, "this key has no effect %s, so every point would be the same; sweep another key, or pin it with --set", why)
+		}
+	}
+}
+
+// Idle says why the key with that index has no effect on this config's data, as
+// in "when data.ratings is set". It returns "" if the key has an effect.
+func (c *Config) Idle(key int) string {
+	k := &c.Study.Keys[key]
+	takes := func(path string, set bool) bool {
+		return slices.ContainsFunc(c.Taken(c.Study.Key(path)), func(v Value) bool { return (v.text != "") == set })
+	}
+	for _, path := range k.unless {
+		if !takes(path, false) {
+			return "when " + path + " is set"
+		}
+	}
+	if len(k.with) > 0 && !slices.ContainsFunc(k.with, func(path string) bool { return takes(path, true) }) {
+		return "without " + strings.Join(k.with, " or ")
+	}
+	return ""
+}
+
+func (s *Sweep) decode(n *node, key string, k *Key) {
+	raw, _ := n.get(key)
+	given := items(raw)
+	if _, isRange := raw.(map[string]any); isRange {
+		given, s.span = decodeRange(n.table(key)), literal(raw)
+	}
+	if len(given) == 0 {
+		n.fail(key, "the list is empty; give at least one value")
+	}
+	s.Values = nil
+	seen := make(map[string]bool, len(given))
+	for _, item := range given {
+		v, _ := n.check(key, k, item)
+		if seen[v.String()] {
+			n.fail(key, "%s is listed twice", v.TOML())
+		}
+		seen[v.String()] = true
+		s.Values = append(s.Values, v)
+	}
+	// Numbers rise; words keep their order, after the numbers.
+	slices.SortStableFunc(s.Values, func(a, b Value) int {
+		return cmp.Or(cmp.Compare(a.form, b.form), cmp.Compare(a.number, b.number))
+	})
+}
+
+// decodeRange expands { from, to, step } in exact decimal arithmetic, so that
+// 0.1 + 2·0.1 is the same number as a listed 0.3.
+func decodeRange(n *node) []any {
+	n.only("from", "to", "step")
+	var from, to, step big.Rat
+	read := func(key string, to *big.Rat) {
+		if v, found := n.value(key); !found || v.form != formNumber {
+			n.fail(key, "a range needs the numbers from, to and step")
+		} else {
+			to.SetString(v.TOML())
+		}
+	}
+	read("from", &from)
+	read("to", &to)
+	read("step", &step)
+	steps := new(big.Rat).Sub(&to, &from)
+	if step.Sign() == 0 || steps.Sign()*step.Sign() < 0 {
+		n.fail("step", "a step of %s never leads from %s to %s", decimal(&step), decimal(&from), decimal(&to))
+	} else if steps.Quo(steps, &step).Cmp(big.NewRat(MaxRuns, 1)) >= 0 {
+		n.fail("step", "the range has more than %d points", MaxRuns)
+	}
+	if n.failed() {
+		return nil
+	}
+	values := make([]any, new(big.Int).Quo(steps.Num(), steps.Denom()).Int64()+1)
+	for i := range values {
+		values[i] = decimal(&from).number
+		from.Add(&from, &step)
+	}
+	return values
+}
+
+func decimal(r *big.Rat) Value {
+	x, _ := r.Float64()
+	return NumberValue(x)
+}
+
+// shortPaths drops the leading folders that all the paths share.
+func shortPaths(paths []Value) []Value {
+	shared := ""
+	for _, p := range paths {
+		if p.text != "" && shared == "" {
+			shared = p.text
+		}
+		for p.text != "" && !strings.HasPrefix(p.text, shared+string(filepath.Separator)) && shared != filepath.Dir(shared) {
+			shared = filepath.Dir(shared)
+		}
+	}
+	short := make([]Value, len(paths))
+	for i, p := range paths {
+		short[i] = TextValue(strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(p.text, shared)), "/"))
+	}
+	return short
+}

@@ -1,0 +1,181 @@
+package config
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/internal/suggest"
+)
+
+// Cell is one place in a run's results. It holds one value for each metric and repeat.
+type Cell struct {
+	Point, Method int
+	At            [MaxAxes]int // the position on each of the study's axes; 0 is "all"
+}
+
+// Dimension is one way in which cells differ: a swept key, the method, or an
+// axis of the study.
+type Dimension struct {
+	Name, Label string
+	Sweep, Axis int // the index of the swept key or of the axis, else -1
+}
+
+// IsMethod reports whether the dimension is the method.
+func (d Dimension) IsMethod() bool { return d.Sweep < 0 && d.Axis < 0 }
+
+// Dimensions returns the swept keys, the method and the axes, in the order of
+// the columns of the result files.
+func (c *Config) Dimensions() []Dimension {
+	var all []Dimension
+	for i, s := range c.Sweep {
+		k := &c.Study.Keys[s.Key]
+		all = append(all, Dimension{Name: k.Name, Label: k.Label, Sweep: i, Axis: -1})
+		if k.Label == "" {
+			all[i].Label = k.Name
+		}
+	}
+	all = append(all, Dimension{Name: "method", Label: "Method", Sweep: -1, Axis: -1})
+	for i, a := range c.Study.Axes {
+		all = append(all, Dimension{Name: a.Name, Label: a.Label, Sweep: -1, Axis: i})
+	}
+	return all
+}
+
+// Coordinate returns where the cell lies in the dimension, as results show it.
+func (c *Config) Coordinate(cell Cell, d Dimension) Value {
+	switch {
+	case d.Sweep >= 0:
+		return c.Sweep[d.Sweep].Shown[c.Position(cell.Point, d.Sweep)]
+	case d.IsMethod():
+		return TextValue(c.Methods[cell.Method].Name)
+	case cell.At[d.Axis] == 0:
+		return TextValue("all")
+	}
+	return NumberValue(float64(cell.At[d.Axis]))
+}
+
+// Index returns the cell's place in the dimension: the position among the swept
+// values, the method's index, or the position on the axis.
+func (c *Config) Index(cell Cell, d Dimension) int {
+	switch {
+	case d.Sweep >= 0:
+		return c.Position(cell.Point, d.Sweep)
+	case d.IsMethod():
+		return cell.Method
+	}
+	return cell.At[d.Axis]
+}
+
+// Where limits a figure or a claim to some cells. A cell must pass every filter.
+type Where []Filter
+
+// Filter lists the places, as Config.Index gives them, that pass in a dimension.
+type Filter struct {
+	Dimension Dimension
+	Places    []int
+}
+
+// Passes reports whether the cell passes w. On an axis that w does not mention
+// only "all" passes, unless the axis is among free.
+func (c *Config) Passes(cell Cell, w Where, free ...Dimension) bool {
+	var open [MaxAxes]bool
+	for _, d := range free {
+		if d.Axis >= 0 {
+			open[d.Axis] = true
+		}
+	}
+	for _, f := range w {
+		if !slices.Contains(f.Places, c.Index(cell, f.Dimension)) {
+			return false
+		}
+		if f.Dimension.Axis >= 0 {
+			open[f.Dimension.Axis] = true
+		}
+	}
+	for axis, at := range cell.At {
+		if at != 0 && !open[axis] {
+			return false
+		}
+	}
+	return true
+}
+
+// dimension finds a dimension by name, and reports an error under key otherwise.
+func (c *Config) dimension(n *node, key, name string) (Dimension, bool) {
+	all := c.Dimensions()
+	at := slices.IndexFunc(all, func(d Dimension) bool { return strings.EqualFold(d.Name, name) })
+	if at < 0 {
+		n.fail(key, "%q is not a swept key, an axis or method; %s", name,
+			suggest.Hint(name, names(all, func(d Dimension) string { return d.Name })))
+		return Dimension{Sweep: -1, Axis: -1}, false
+	}
+	return all[at], true
+}
+
+// metric finds a metric by name, and reports an error under key otherwise.
+func (c *Config) metric(n *node, key, name string) int {
+	at := c.Study.Metric(strings.ToLower(name))
+	if at < 0 {
+		n.fail(key, "%q is not a metric of the %s study; %s", name, c.Study.Name,
+			suggest.Hint(name, names(c.Study.Metrics, func(m Metric) string { return m.Name })))
+	}
+	return max(at, 0)
+}
+
+// decodeWhere reads a table whose keys are dimensions. Each takes one value, a
+// list, or for a swept number { from, to } with either end left open.
+func (c *Config) decodeWhere(n *node) Where {
+	n = n.dotted()
+	var w Where
+	for _, key := range n.keys() {
+		if d, ok := c.dimension(n, key, key); ok {
+			w = append(w, Filter{Dimension: d, Places: c.places(n, key, d)})
+		}
+	}
+	return w
+}
+
+// places reads the values under key as places in the dimension, in the order given.
+func (c *Config) places(n *node, key string, d Dimension) []int {
+	var places []int
+	raw, _ := n.get(key)
+	if _, isSpan := raw.(map[string]any); isSpan && d.Sweep >= 0 {
+		from, to, span := -math.MaxFloat64, math.MaxFloat64, n.table(key)
+		span.only("from", "to")
+		span.bind(Float(&from, "from", -1e15, 1e15, ""))
+		span.bind(Float(&to, "to", -1e15, 1e15, ""))
+		for at, v := range c.Sweep[d.Sweep].Values {
+			if v.form == formNumber && v.number >= from && v.number <= to {
+				places = append(places, at)
+			}
+		}
+	} else {
+		for _, item := range items(raw) {
+			places = append(places, c.place(n, key, d, item))
+		}
+	}
+	if len(places) == 0 {
+		n.fail(key, "%s selects no rows", literal(raw))
+	}
+	return places
+}
+
+func (c *Config) place(n *node, key string, d Dimension, raw any) int {
+	v, _ := valueOf(raw)
+	if d.Axis >= 0 {
+		if !strings.EqualFold(v.text, "all") && (v.form != formNumber || v.number < 1 || v.number > 1e9 || v.number != math.Trunc(v.number)) {
+			n.fail(key, `%s is not allowed; expected a whole number from 1, or "all"`, literal(raw))
+		}
+		return int(v.number)
+	}
+	allowed := c.MethodNames()
+	if d.Sweep >= 0 {
+		allowed = names(c.Sweep[d.Sweep].Shown, Value.String)
+	}
+	at := slices.IndexFunc(allowed, func(name string) bool { return strings.EqualFold(name, v.String()) })
+	if _, plain := valueOf(raw); at < 0 || !plain {
+		n.fail(key, "%s selects no rows; %s", literal(raw), suggest.Hint(v.String(), allowed))
+	}
+	return max(at, 0)
+}

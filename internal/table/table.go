@@ -1,0 +1,197 @@
+// Package table holds the results of one config in memory.
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+)
+
+// Table has a place for every method on every trial of a config.
+type Table struct {
+	Config *config.Config
+	runs   []Run
+}
+
+// Run is one method on one trial.
+type Run struct {
+	State   State
+	Seconds float64
+	Scores  []Score // sorted by CompareScores
+	Error   string  // why it failed
+}
+
+// State says what became of a run.
+type State uint8
+
+// The states.
+const (
+	Missing State = iota
+	Failed
+	Done
+)
+
+// Score is one figure of a run.
+type Score struct {
+	At     [config.MaxAxes]int32 // the position on each axis; 0 is "all"
+	Metric int32                 // index into Study.Metrics
+	Value  float64               // NaN if undefined in this trial
+}
+
+// CompareScores orders scores by their axes, then by metric.
+func CompareScores(a, b Score) int {
+	return cmp.Or(slices.Compare(a.At[:], b.At[:]), cmp.Compare(a.Metric, b.Metric))
+}
+
+// New returns a table in which every run is missing.
+func New(c *config.Config) *Table {
+	return &Table{Config: c, runs: make([]Run, c.Runs())}
+}
+
+// Runs returns a method's runs at a sweep point, by repeat. They share the
+// table's storage.
+func (t *Table) Runs(point, method int) []Run {
+	from := (point*len(t.Config.Methods) + method) * t.Config.Repeats
+	return t.runs[from : from+t.Config.Repeats]
+}
+
+// Count returns the number of runs in the state.
+func (t *Table) Count(state State) int { return count(t.runs, state) }
+
+func count(runs []Run, state State) int {
+	n := 0
+	for i := range runs {
+		if runs[i].State == state {
+			n++
+		}
+	}
+	return n
+}
+
+// Shortfall returns a sentence that says how many runs lack a result, or "" if
+// none does. It belongs wherever the table is summarised.
+func (t *Table) Shortfall() string {
+	var parts []string
+	if failed := t.Count(Failed); failed > 0 {
+		parts = append(parts, fmt.Sprintf("%d failed", failed))
+	}
+	if missing := t.Count(Missing); missing > 0 {
+		parts = append(parts, fmt.Sprintf("%d are missing", missing))
+	}
+	if parts == nil {
+		return ""
+	}
+	return fmt.Sprintf("Incomplete: of %d method runs, %s. Means cover the finished runs only.", len(t.runs), strings.Join(parts, " and "))
+}
+
+// Series is one metric in one cell.
+type Series struct {
+	config.Cell
+	Metric int
+	// Values go by repeat, so that series can be paired. A value is NaN if the
+	// metric is undefined in that trial, or the run is missing or failed.
+	Values []float64
+	// Unfinished counts the runs that are missing or failed.
+	Unfinished int
+}
+
+// Series returns every series that a method has at a sweep point, ordered by
+// axes and then by metric.
+func (t *Table) Series(point, method int) []Series {
+	runs := t.Runs(point, method)
+	var kinds []Score
+	for i := range runs {
+		if slices.EqualFunc(kinds, runs[i].Scores, func(a, b Score) bool { return a.At == b.At && a.Metric == b.Metric }) {
+			continue
+		}
+		kinds = slices.Concat(kinds, runs[i].Scores)
+		slices.SortFunc(kinds, CompareScores)
+		kinds = slices.CompactFunc(kinds, func(a, b Score) bool { return CompareScores(a, b) == 0 })
+	}
+	all := make([]Series, len(kinds))
+	values := make([]float64, len(kinds)*len(runs))
+	unfinished := len(runs) - count(runs, Done)
+	for i, kind := range kinds {
+		all[i] = Series{Cell: config.Cell{Point: point, Method: method}, Metric: int(kind.Metric),
+			Values: values[i*len(runs) : (i+1)*len(runs)], Unfinished: unfinished}
+		for axis, at := range kind.At {
+			all[i].At[axis] = int(at)
+		}
+		fill(all[i].Values, runs, kind, i)
+	}
+	return all
+}
+
+// Get returns one series. If the cell never has the metric, all its values are NaN.
+func (t *Table) Get(cell config.Cell, metric int) Series {
+	runs := t.Runs(cell.Point, cell.Method)
+	kind := Score{Metric: int32(metric)}
+	for axis, at := range cell.At {
+		kind.At[axis] = int32(at)
+	}
+	s := Series{Cell: cell, Metric: metric, Values: make([]float64, len(runs)), Unfinished: len(runs) - count(runs, Done)}
+	fill(s.Values, runs, kind, 0)
+	return s
+}
+
+// fill sets each value to its run's score of that kind, which is likely to lie at guess.
+func fill(values []float64, runs []Run, kind Score, guess int) {
+	for repeat := range runs {
+		scores := runs[repeat].Scores
+		at, found := guess, guess < len(scores) && scores[guess].At == kind.At && scores[guess].Metric == kind.Metric
+		if !found {
+			at, found = slices.BinarySearchFunc(scores, kind, CompareScores)
+		}
+		if values[repeat] = math.NaN(); found {
+			values[repeat] = scores[at].Value
+		}
+	}
+}
+
+// All yields every series, by sweep point, then method, axes and metric.
+func (t *Table) All() iter.Seq[Series] {
+	return func(yield func(Series) bool) {
+		for point := range t.Config.Points() {
+			for method := range t.Config.Methods {
+				for _, s := range t.Series(point, method) {
+					if !yield(s) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Select returns the series of a metric whose cells pass where; see Config.Passes.
+func (t *Table) Select(metric int, where config.Where, free ...config.Dimension) []Series {
+	var selected []Series
+	for s := range t.All() {
+		if s.Metric == metric && t.Config.Passes(s.Cell, where, free...) {
+			selected = append(selected, s)
+		}
+	}
+	return selected
+}
+
+// Has reports whether any run has a defined value of the metric.
+func (t *Table) Has(metric int) bool {
+	return slices.ContainsFunc(t.runs, func(r Run) bool {
+		return slices.ContainsFunc(r.Scores, func(s Score) bool { return int(s.Metric) == metric && !math.IsNaN(s.Value) })
+	})
+}
+
+// MainMetric returns the first of the study's metrics that the table has.
+func (t *Table) MainMetric() int {
+	for metric := range t.Config.Study.Metrics {
+		if t.Has(metric) {
+			return metric
+		}
+	}
+	return 0
+}
