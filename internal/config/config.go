@@ -65,7 +65,8 @@ type Program struct {
 	Dir        string   // absolute; the program starts there
 	Files      []string // further files that its answers depend on, relative to Dir
 	Timeout    time.Duration
-	Parameters []byte // a JSON object
+	Parameters []byte   // a JSON object
+	Texts      []string // the parameters that are texts, since they may name files
 
 	extra map[string]any // the parameters as written, for Encode
 }

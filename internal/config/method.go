@@ -135,6 +135,11 @@ func decodeProgram(n *node) *Program {
 	p.Timeout = time.Duration(seconds * float64(time.Second))
 
 	maps.DeleteFunc(p.extra, func(key string, _ any) bool { return slices.Contains(programKeys, strings.ToLower(key)) })
+	for _, key := range n.keys() {
+		if text, ok := p.extra[key].(string); ok {
+			p.Texts = append(p.Texts, text)
+		}
+	}
 	var err error
 	if p.Parameters, err = json.Marshal(p.extra); err != nil {
 		n.fail("", "the parameters cannot be sent as JSON: %v", err)

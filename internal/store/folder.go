@@ -1,0 +1,129 @@
+// Package store keeps finished work in a result folder, and finds it again.
+//
+// Each process appends to a file of its own in parts/, and every other file is
+// replaced by rename. So there are no locks, a network file system is safe, and
+// folders can be copied together.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/replace"
+)
+
+// The files of a result folder.
+const (
+	ConfigFile      = "config.toml"
+	ManifestFile    = "manifest.json"
+	TrialsFile      = "trials.csv"
+	TimingsFile     = "timings.csv"
+	SummaryFile     = "summary.csv"
+	ComparisonsFile = "comparisons.csv"
+	ClaimsFile      = "claims.csv"
+	PageFile        = "report.html"
+	PartsDir        = "parts"
+	earlierDir      = "earlier"
+)
+
+// Folder is a result folder as one config and manifest see it.
+type Folder struct {
+	Dir      string
+	Config   *config.Config
+	Manifest *Manifest
+	id       identity
+}
+
+// At returns the folder dir, without touching it.
+func At(dir string, c *config.Config, m *Manifest) *Folder {
+	return &Folder{Dir: dir, Config: c, Manifest: m, id: identify(c, m)}
+}
+
+// Open returns the folder dir as its own config and manifest see it.
+func Open(dir string, sets []string, studies []*config.Study) (*Folder, error) {
+	c, m, err := ReadDefinition(dir, sets, studies)
+	if err != nil {
+		return nil, err
+	}
+	return At(dir, c, m), nil
+}
+
+// Plan identifies the set of records that make the folder complete.
+func (f *Folder) Plan() string { return f.id.plan }
+
+// Usable returns an error unless a run may write into dir: it must be absent,
+// empty, or a result folder in a format that this build knows.
+func Usable(dir string) error {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("cannot use %s as a result folder: %w", dir, err)
+	}
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".DS_Store" })
+	if len(entries) > 0 && !HasParts(dir) {
+		return fmt.Errorf("%s is not empty and is not a result folder (it has no %s/); choose another with --out", dir, PartsDir)
+	}
+	_, err = readManifest(dir)
+	if _, newer := errors.AsType[*newerFormat](err); newer {
+		return err
+	}
+	return nil
+}
+
+// HasParts reports whether dir is marked as a result folder.
+func HasParts(dir string) bool {
+	info, err := os.Stat(filepath.Join(dir, PartsDir))
+	return err == nil && info.IsDir()
+}
+
+// Changes says why records of the run that last used the folder do not serve this one.
+func (f *Folder) Changes(studies []*config.Study) []string {
+	was, m, err := ReadDefinition(f.Dir, nil, studies)
+	if err != nil {
+		return nil
+	}
+	return differences(was, m, f.Config, f.Manifest)
+}
+
+// Claim makes the folder this config's. If it was another's, that definition
+// moves to earlier/, since without it those records could never be read again,
+// and the tables made from it are removed, since they would pass for this one's.
+func (f *Folder) Claim(studies []*config.Study) error {
+	if err := os.MkdirAll(filepath.Join(f.Dir, PartsDir), 0o777); err != nil {
+		return err
+	}
+	if was, err := Open(f.Dir, nil, studies); err == nil && was.Plan() != f.Plan() {
+		if err := was.retire(); err != nil {
+			return err
+		}
+	}
+	return WriteDefinition(f.Dir, f.Config, f.Manifest)
+}
+
+func (f *Folder) retire() error {
+	earlier := filepath.Join(f.Dir, earlierDir, f.Plan())
+	if err := os.MkdirAll(earlier, 0o777); err != nil {
+		return err
+	}
+	for _, name := range []string{ConfigFile, ManifestFile} {
+		text, err := os.ReadFile(filepath.Join(f.Dir, name))
+		if err != nil {
+			return err
+		}
+		if err := replace.Bytes(filepath.Join(earlier, name), text, 0o666); err != nil {
+			return err
+		}
+	}
+	for _, name := range []string{TrialsFile, TimingsFile, SummaryFile, ComparisonsFile, ClaimsFile, PageFile} {
+		if err := os.Remove(filepath.Join(f.Dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,150 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/replace"
+)
+
+// Format is the version of the result folder that this build writes, and the
+// newest that it reads.
+const Format = 1
+
+// release is set by the linker in release archives.
+var release string
+
+// Version returns the program's version.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); release == "" && ok {
+		return info.Main.Version
+	}
+	return release
+}
+
+// Manifest is the provenance of a result folder. With the folder's config it
+// fixes which stored records belong to the results.
+type Manifest struct {
+	Format    int    `json:"format"`
+	Name      string `json:"name"`
+	Version   string `json:"version"`
+	Build     string `json:"build"` // SHA-256 of the executable
+	GoVersion string `json:"go"`
+	Platform  string `json:"platform"`
+	CPU       string `json:"cpu"`
+	Kernel    string `json:"kernel"` // the vector instructions in use
+	// Keys lists the keys that the build knew. Records are identified by these
+	// alone, so a later build with more keys still finds them.
+	Keys []string `json:"keys"`
+	// Inputs has the SHA-256 of each data file or folder, under "key=name", and of
+	// each outside program's files, under "method.NAME".
+	Inputs map[string]string `json:"inputs"`
+}
+
+// NewManifest describes a run of c by this program. It reads all of c's inputs.
+func NewManifest(c *config.Config) (*Manifest, error) {
+	build, err := buildHash()
+	if err != nil {
+		return nil, fmt.Errorf("cannot read this program's own file: %w", err)
+	}
+	m := &Manifest{Format: Format, Name: c.Name, Version: Version(), Build: build,
+		GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
+		CPU: cpuid.CPU.BrandName, Inputs: map[string]string{}}
+	for at, k := range c.Study.Keys {
+		m.Keys = append(m.Keys, k.Name)
+		for i, v := range c.Taken(at) {
+			if !k.IsPath() || v.String() == "" {
+				continue
+			}
+			if m.Inputs[inputName(c, at, i)], err = hashPath(v.String()); err != nil {
+				return nil, fmt.Errorf("%s: %s: %w", c.Source, k.Name, err)
+			}
+		}
+	}
+	slices.Sort(m.Keys)
+	for _, method := range c.Methods {
+		if method.Program == nil {
+			continue
+		}
+		if m.Inputs["method."+method.Name], err = hashProgram(method.Program); err != nil {
+			return nil, fmt.Errorf("%s: method.%s: %w", c.Source, method.Name, err)
+		}
+	}
+	return m, nil
+}
+
+// inputName names the i-th value of a path key in a way that survives moving
+// the result folder.
+func inputName(c *config.Config, key, i int) string {
+	name := filepath.Base(c.Values[key].String())
+	for _, s := range c.Sweep {
+		if s.Key == key {
+			name = s.Shown[i].String()
+		}
+	}
+	return c.Study.Keys[key].Name + "=" + name
+}
+
+// ReadDefinition reads the config and the manifest of a result folder or of a
+// reference. The overrides in sets may change how the results are shown.
+func ReadDefinition(dir string, sets []string, studies []*config.Study) (*config.Config, *Manifest, error) {
+	m, err := readManifest(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := config.Load(filepath.Join(dir, ConfigFile), sets, studies)
+	if err != nil {
+		return nil, nil, err
+	}
+	c.Name = m.Name
+	return c, m, nil
+}
+
+func readManifest(dir string) (*Manifest, error) {
+	path := filepath.Join(dir, ManifestFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s holds no results: %w", dir, err)
+	}
+	m := new(Manifest)
+	err = json.Unmarshal(text, m) // a field of another type does not stop the rest
+	switch {
+	case m.Format > Format:
+		return nil, &newerFormat{dir: dir, format: m.Format}
+	case err != nil:
+		return nil, fmt.Errorf("%s is damaged: %w", path, err)
+	case m.Format < 1 || m.Name == "" || strings.ContainsAny(m.Name, `/\`):
+		return nil, fmt.Errorf("%s is not a manifest of cbirlab: it needs a format and a plain name", path)
+	}
+	return m, nil
+}
+
+type newerFormat struct {
+	dir    string
+	format int
+}
+
+func (e *newerFormat) Error() string {
+	return fmt.Sprintf("%s holds results in format %d, which is newer than this cbirlab reads (format %d); upgrade cbirlab", e.dir, e.format, Format)
+}
+
+// WriteDefinition writes the config and the manifest into dir.
+func WriteDefinition(dir string, c *config.Config, m *Manifest) error {
+	text, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := replace.Bytes(filepath.Join(dir, ConfigFile), c.Encode(dir), 0o666); err != nil {
+		return err
+	}
+	return replace.Bytes(filepath.Join(dir, ManifestFile), append(text, '\n'), 0o666)
+}

@@ -1,0 +1,109 @@
+package store
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"hash/crc32"
+	"slices"
+	"strconv"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/table"
+)
+
+// A file in parts/ is a series of lines. Each begins with the CRC-32 of the rest,
+// so a torn or damaged line is skipped and its neighbours still count:
+//
+//	CRC begin PLAN BUILD SHARD
+//	CRC done POINT METHOD REPEAT SECONDS metric=value metric@axis,axis=value ...
+//	CRC failed POINT METHOD REPEAT SECONDS "quoted error"
+//	CRC end
+const (
+	lineBegin  = "begin"
+	lineDone   = "done"
+	lineFailed = "failed"
+	lineEnd    = "end"
+)
+
+// seal appends body to lines as one line with its checksum.
+func seal(lines, body []byte) []byte {
+	var sum [4]byte
+	binary.BigEndian.PutUint32(sum[:], crc32.ChecksumIEEE(body))
+	return append(append(append(hex.AppendEncode(lines, sum[:]), ' '), body...), '\n')
+}
+
+// unseal returns the body of a whole, undamaged line.
+func unseal(line []byte) (body []byte, ok bool) {
+	var sum [4]byte
+	if len(line) <= 2*len(sum) {
+		return nil, false
+	}
+	_, err := hex.Decode(sum[:], line[:2*len(sum)])
+	body = line[2*len(sum)+1:]
+	return body, err == nil && binary.BigEndian.Uint32(sum[:]) == crc32.ChecksumIEEE(body)
+}
+
+// fields walks through the space-separated fields of a line.
+type fields []byte
+
+func (f *fields) next() []byte {
+	field, rest, _ := bytes.Cut(*f, []byte{' '})
+	*f = rest
+	return field
+}
+
+// appendRecord appends the body of a run's line.
+func appendRecord(b []byte, study *config.Study, point, method string, repeat int, run *table.Run) []byte {
+	kind := lineDone
+	if run.State == table.Failed {
+		kind = lineFailed
+	}
+	for _, field := range [...]string{kind, point, method} {
+		b = append(append(b, field...), ' ')
+	}
+	b = append(strconv.AppendInt(b, int64(repeat), 10), ' ')
+	b = strconv.AppendFloat(b, run.Seconds, 'g', -1, 64)
+	if run.State == table.Failed {
+		return strconv.AppendQuote(append(b, ' '), run.Error)
+	}
+	for _, s := range run.Scores {
+		b = append(append(b, ' '), study.Metrics[s.Metric].Name...)
+		if s.At != [config.MaxAxes]int32{} {
+			b = strconv.AppendInt(append(b, '@'), int64(s.At[0]), 10)
+			b = strconv.AppendInt(append(b, ','), int64(s.At[1]), 10)
+		}
+		b = strconv.AppendFloat(append(b, '='), s.Value, 'g', -1, 64)
+	}
+	return b
+}
+
+// parseRun reads the fields of a record from SECONDS on.
+func parseRun(rest fields, state table.State, study *config.Study) (table.Run, bool) {
+	seconds, err := strconv.ParseFloat(string(rest.next()), 64)
+	run := table.Run{State: state, Seconds: seconds}
+	if err == nil && state == table.Failed {
+		run.Error, err = strconv.Unquote(string(rest))
+		return run, err == nil
+	}
+	run.Scores = make([]table.Score, 0, bytes.Count(rest, []byte{'='}))
+	for err == nil && len(rest) > 0 {
+		name, value, _ := bytes.Cut(rest.next(), []byte{'='})
+		name, axes, _ := bytes.Cut(name, []byte{'@'})
+		s := table.Score{Metric: int32(study.Metric(string(name)))}
+		for axis := 0; len(axes) > 0 && axis < config.MaxAxes && err == nil; axis++ {
+			var digits []byte
+			var at int64
+			digits, axes, _ = bytes.Cut(axes, []byte{','})
+			at, err = strconv.ParseInt(string(digits), 10, 32)
+			s.At[axis] = int32(at)
+		}
+		if err != nil || s.Metric < 0 {
+			return run, false
+		}
+		s.Value, err = strconv.ParseFloat(string(value), 64)
+		run.Scores = append(run.Scores, s)
+	}
+	slices.SortFunc(run.Scores, table.CompareScores)
+	return run, err == nil
+}
