@@ -15,3 +15,15 @@ func NewMatrix(rows, cols int) *Matrix {
 func (m *Matrix) Row(i int) []float32 {
 	return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols]
 }
+
+// columns returns a copy of the given columns.
+func (m *Matrix) columns(keep []int) *Matrix {
+	out := NewMatrix(m.Rows, len(keep))
+	for i := range m.Rows {
+		from, to := m.Row(i), out.Row(i)
+		for p, j := range keep {
+			to[p] = from[j]
+		}
+	}
+	return out
+}

@@ -32,3 +32,26 @@ func (s *Sparse) Row(i int) (index []int32, value []float32) {
 	from, to := s.Start[i], s.Start[i+1]
 	return s.Index[from:to], s.Value[from:to]
 }
+
+// columns returns the given columns, which are in rising order.
+func (s *Sparse) columns(keep []int) *Sparse {
+	if len(keep) == s.Cols {
+		return s
+	}
+	place := make([]int32, s.Cols) // from 1; 0 drops the column
+	for p, j := range keep {
+		place[j] = int32(p + 1)
+	}
+	out := &Sparse{Rows: s.Rows, Cols: len(keep), Start: make([]int, s.Rows+1)}
+	for i := range s.Rows {
+		index, value := s.Row(i)
+		for p, j := range index {
+			if place[j] > 0 {
+				out.Index = append(out.Index, place[j]-1)
+				out.Value = append(out.Value, value[p])
+			}
+		}
+		out.Start[i+1] = len(out.Index)
+	}
+	return out
+}

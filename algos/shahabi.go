@@ -1,0 +1,146 @@
+package algos
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+// The five ways of Shahabi and Chen to cluster profiles that have holes. Each
+// method's start, when it is not nil, replaces the seeding of its first k-means.
+
+// InP fills each hole with its column's mean, and clusters.
+func InP(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
+	return inp(x, nil, o, rng)
+}
+
+func inp(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
+	means := &Matrix{Rows: 1, Cols: x.Cols, Data: ColumnMeans(x)}
+	return clusterFilled(x, filling{shared: means}, start, o, rng)
+}
+
+// EL eliminates the columns that few rows have, and clusters the others as InP
+// does. In an eliminated column every centroid takes the column's mean.
+func EL(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
+	return el(x, nil, o, rng)
+}
+
+func el(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
+	if err := o.check(x.Rows, x.Cols); err != nil {
+		return nil, err
+	}
+	kept := keptColumns(x, o)
+	means := &Matrix{Rows: 1, Cols: x.Cols, Data: ColumnMeans(x)}
+	if start != nil {
+		start = start.columns(kept)
+	}
+	fit, err := clusterFilled(x.columns(kept), filling{shared: means.columns(kept)}, start, o, rng)
+	if err != nil {
+		return nil, err
+	}
+	centroids := NewMatrix(o.K, x.Cols)
+	for c := range o.K {
+		row := centroids.Row(c)
+		copy(row, means.Data)
+		for p, v := range fit.Centroids.Row(c) {
+			row[kept[p]] = v
+		}
+	}
+	fit.Centroids = centroids
+	return fit, nil
+}
+
+// keptColumns returns the columns that EL keeps, in rising order. The paper
+// gives no threshold; docs/ explains this reading.
+func keptColumns(x *Sparse, o ClusterOptions) []int {
+	count, order := make([]int, x.Cols), make([]int, x.Cols)
+	for _, j := range x.Index {
+		count[j]++
+	}
+	enough, keep := ceilShare(o.ELThreshold, x.Rows), 0
+	for j, n := range count {
+		order[j] = j
+		if n >= enough {
+			keep++
+		}
+	}
+	keep = min(x.Cols, max(keep, 2, ceilShare(o.ELMinKeep, x.Cols)))
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(count[b]-count[a], a-b) })
+	slices.Sort(order[:keep])
+	return order[:keep]
+}
+
+// ceilShare returns ⌈share·n⌉, allowing for rounding: 0.07·100 is 7, not 8.
+func ceilShare(share float64, n int) int {
+	return int(math.Ceil(float64(share*float64(n)) - 1e-9))
+}
+
+// EDC clusters the table as it is, measuring each distance over the cells that
+// both sides have. Holes left in the centroids take the column's mean.
+func EDC(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
+	return edc(x, nil, o, rng)
+}
+
+func edc(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
+	fit, err := clusterObserved(x, start, o, rng)
+	if err != nil {
+		return nil, err
+	}
+	fit.Centroids, err = ClusterMeans(x, fit.Labels, o.K)
+	return fit, err
+}
+
+// EI runs [EL] and then [Reinterpolate].
+func EI(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
+	o.Interpolations = 1
+	return EICI(x, o, rng)
+}
+
+// EICI runs [EL] and then [Reinterpolate] o.Interpolations times.
+func EICI(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
+	fit, err := EL(x, o, rng)
+	for i := 0; i < o.Interpolations && err == nil; i++ {
+		fit, err = Reinterpolate(x, fit, o, rng)
+	}
+	return fit, err
+}
+
+// Reinterpolate fills each hole with the mean of its row's cluster in an
+// earlier fit of o.K clusters, and clusters the result.
+func Reinterpolate(x *Sparse, earlier *Fit, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
+	if err := o.check(x.Rows, x.Cols); err != nil {
+		return nil, err
+	}
+	means, err := ClusterMeans(x, earlier.Labels, o.K)
+	if err != nil {
+		return nil, err
+	}
+	var start *Matrix
+	if o.Recluster == WarmRecluster {
+		start = means
+	}
+	return clusterFilled(x, filling{shared: means, labels: earlier.Labels}, start, o, rng)
+}
+
+// Oracle is the reference that knows each row's true group, numbered from 0.
+// Its centroids are the groups' [ClusterMeans], and its objective is EDC's.
+// It does not use o.K.
+func Oracle(x *Sparse, labels []int, o ClusterOptions) (*Fit, error) {
+	o.K = 1
+	for _, c := range labels {
+		o.K = max(o.K, c+1)
+	}
+	if err := o.check(x.Rows, x.Cols); err != nil {
+		return nil, err
+	}
+	means, err := ClusterMeans(x, labels, o.K)
+	if err != nil {
+		return nil, err
+	}
+	var sum float64
+	for i, c := range labels {
+		sum += partial(x, i, means.Row(c), o)
+	}
+	return &Fit{Labels: slices.Clone(labels), Centroids: means, Objective: sum / float64(x.Rows)}, nil
+}
