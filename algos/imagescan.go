@@ -1,0 +1,205 @@
+package algos
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/kernel"
+)
+
+// A search has two passes. A vector kernel gives each image a 15-bit key whose
+// error is bounded. The few images whose keys leave them a chance are then
+// scored in float64, so the result is that of scoring every image exactly.
+
+// shelf gives images their slots in a scan table, database by database.
+type shelf struct {
+	start []int   // database d has the slots start[d]:start[d+1]
+	image []int32 // in each slot; -1 in the padding
+}
+
+// span is a run of slots.
+type span struct{ from, to int }
+
+func newShelf(c *Corpus, holds func(image int) bool) shelf {
+	const line = 32 // keys in a cache line; each database starts on one
+	s := shelf{start: make([]int, c.Databases+1)}
+	for i, d := range c.Database {
+		if holds(i) {
+			s.start[d+1]++
+		}
+	}
+	for d := range c.Databases {
+		s.start[d+1] = s.start[d] + (s.start[d+1]+line-1)/line*line
+	}
+	// A scan may run a tile past its end. An odd count of lines keeps the columns
+	// of a table in different cache sets.
+	s.image = slices.Repeat([]int32{-1}, (s.start[c.Databases]+kernel.ScanTile)|line)
+	next := slices.Clone(s.start)
+	for i, d := range c.Database {
+		if holds(i) {
+			s.image[next[d]] = int32(i)
+			next[d]++
+		}
+	}
+	return s
+}
+
+func wholeTiles(n int) int { return (n + kernel.ScanTile - 1) / kernel.ScanTile * kernel.ScanTile }
+
+// scanner holds the buffers of one search at a time. A slice that it returns
+// lasts until its next scan.
+type scanner struct {
+	spans       []span
+	keys, peaks []uint16
+	found       []int32
+	bins        []kernel.Bin
+	hits        []Hit
+}
+
+// scan has fill write the keys of the chosen databases, each call from the given
+// slot on, and returns the shortlist for k.
+func (s *scanner) scan(sh *shelf, within []bool, k, slack int, fill func(keys []uint16, slot int)) []int32 {
+	s.spans = s.spans[:0]
+	total := 0
+	for d, chosen := range within {
+		if !chosen {
+			continue
+		}
+		if d == 0 || !within[d-1] {
+			s.spans = append(s.spans, span{from: sh.start[d]})
+		}
+		s.spans[len(s.spans)-1].to = sh.start[d+1]
+		total += sh.start[d+1] - sh.start[d]
+	}
+	keys := slices.Grow(s.keys[:0], total+kernel.ScanTile)[:total+kernel.ScanTile]
+	s.keys, total = keys, 0
+	for _, run := range s.spans {
+		fill(keys[total:][:wholeTiles(run.to-run.from)], run.from)
+		total += run.to - run.from
+	}
+	clear(keys[total:])
+	return s.shortlist(keys[:wholeTiles(total)], k, slack, sh, s.spans)
+}
+
+// shortlist returns a few more images than those whose key is within slack of
+// the kth largest. The keys are those of the spans, end to end.
+func (s *scanner) shortlist(keys []uint16, k, slack int, sh *shelf, spans []span) []int32 {
+	s.found = slices.Grow(s.found[:0], len(keys))[:len(keys)]
+	least := max(0, s.reachedBy(keys, k)-slack)
+	images, before := s.found[:0], 0
+	for _, at := range s.found[:kernel.AtLeast(s.found, keys, uint16(least))] {
+		for len(spans) > 0 && int(at) >= before+spans[0].to-spans[0].from {
+			before, spans = before+spans[0].to-spans[0].from, spans[1:]
+		}
+		if len(spans) == 0 {
+			break
+		}
+		if i := sh.image[spans[0].from+int(at)-before]; i >= 0 {
+			images = append(images, i)
+		}
+	}
+	return images
+}
+
+// reachedBy returns a value that at least k keys reach, or 0. It is the kth
+// largest among the maxima of 2k or more disjoint sets of keys, which few more
+// than k keys pass.
+func (s *scanner) reachedBy(keys []uint16, k int) int {
+	const tile = kernel.ScanTile
+	tiles := len(keys) / tile
+	parts := min(tiles, 2*k/tile+1)
+	s.peaks = slices.Grow(s.peaks[:0], parts*tile)[:parts*tile]
+	for p := range parts {
+		kernel.Peaks(s.peaks[p*tile:], keys[p*tiles/parts*tile:(p+1)*tiles/parts*tile])
+	}
+	return kernel.KthLargest(s.peaks, k)
+}
+
+// l1Table holds non-negative rows in fixed point, column by column. Since
+// |a-b| = a + b - 2 min(a,b), the row nearest to a query has the largest overlap
+// with it, less half its own sum. A last column supplies that second term, and
+// a scan skips the columns in which the query is 0.
+type l1Table struct {
+	shelf   *shelf
+	cells   []uint16
+	scale   float64
+	highest float32 // of any cell, before scaling
+}
+
+func newL1Table(sh *shelf, rows *Matrix) *l1Table {
+	slots := len(sh.image)
+	t := &l1Table{shelf: sh, cells: make([]uint16, (rows.Cols+1)*slots)}
+	sums := make([]float64, slots)
+	for slot, i := range sh.image {
+		if i >= 0 {
+			sum := 0.0
+			for _, v := range rows.Row(int(i)) {
+				sum += float64(v)
+			}
+			sums[slot] = sum
+		}
+	}
+	heaviest := max(slices.Max(sums), 1)
+	t.scale, t.highest = (kernel.MaxKey-1)/heaviest, float32(heaviest)
+	for slot, i := range sh.image {
+		if i >= 0 {
+			for f, v := range rows.Row(int(i)) {
+				t.cells[f*slots+slot] = uint16(float64(v) * t.scale)
+			}
+			t.cells[rows.Cols*slots+slot] = uint16((heaviest - sums[slot]) / 2 * t.scale)
+		}
+	}
+	return t
+}
+
+// bins returns the query in the table's units. Each bin lowers a key by less than 1.
+func (t *l1Table) bins(bins []kernel.Bin, query []float32) []kernel.Bin {
+	bins, slots := bins[:0], len(t.shelf.image)
+	for f, v := range query {
+		if v > 0 {
+			bins = append(bins, kernel.Bin{Column: f * slots, Value: uint16(float64(min(v, t.highest)) * t.scale)})
+		}
+	}
+	return append(bins, kernel.Bin{Column: len(query) * slots, Value: kernel.MaxKey})
+}
+
+// shortlist returns images of the databases, among them the k nearest to query.
+func (t *l1Table) shortlist(s *scanner, query []float32, within []bool, k int) []int32 {
+	s.bins = t.bins(s.bins, query)
+	return s.scan(t.shelf, within, k, len(s.bins)+1, func(keys []uint16, slot int) {
+		kernel.Overlap(keys, t.cells[slot:], s.bins)
+	})
+}
+
+// Hit is one image of a ranking.
+type Hit struct {
+	Image int
+	Score float64 // higher is better
+	tie   float64 // orders equal scores; the lower image wins after that
+}
+
+func (a *Hit) before(b *Hit) bool {
+	if a.Score != b.Score {
+		return a.Score > b.Score
+	}
+	return a.tie > b.tie || a.tie == b.tie && a.Image < b.Image
+}
+
+// bestHits moves the best k hits to the front, in order, and returns them.
+func bestHits(hits []Hit, k int) []Hit {
+	k = min(k, len(hits))
+	if k > 256 {
+		slices.SortFunc(hits, func(a, b Hit) int {
+			return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.tie, a.tie), a.Image-b.Image)
+		})
+		return hits[:k]
+	}
+	for i, hit := range hits {
+		at := min(i, k)
+		for ; at > 0 && hit.before(&hits[at-1]); at-- {
+			hits[at] = hits[at-1]
+		}
+		hits[at] = hit
+	}
+	return hits[:k]
+}
