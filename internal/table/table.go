@@ -195,3 +195,8 @@ func (t *Table) MainMetric() int {
 	}
 	return 0
 }
+
+// CompareSeries orders the series of one method and point as Table.Series does.
+func CompareSeries(a, b Series) int {
+	return cmp.Or(slices.Compare(a.At[:], b.At[:]), cmp.Compare(a.Metric, b.Metric))
+}

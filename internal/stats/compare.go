@@ -1,0 +1,93 @@
+package stats
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/table"
+)
+
+// Comparison is a method's paired difference from the baseline in one cell.
+type Comparison struct {
+	config.Cell
+	Metric     int
+	Difference Summary // the method minus the baseline
+	P          float64 // two-sided; NaN with fewer than two pairs
+	// Holm is P adjusted within its family: every comparison of the same metric
+	// in the table, over all methods, sweep points and axes.
+	Holm float64
+	// Unfinished counts the runs of either side that are missing or failed.
+	Unfinished int
+}
+
+// Comparisons yields a comparison for each series that a method shares with the
+// baseline, in the order of Table.All. Only the p values are held in memory, so
+// keep the sequence to range over it again.
+func Comparisons(t *table.Table) iter.Seq[Comparison] {
+	raw := make([][]float64, len(t.Config.Study.Metrics))
+	for c := range differences(t) {
+		raw[c.Metric] = append(raw[c.Metric], c.Difference.P(0))
+	}
+	adjusted := make([][]float64, len(raw))
+	for metric := range raw {
+		adjusted[metric] = Holm(raw[metric])
+	}
+	return func(yield func(Comparison) bool) {
+		next := make([]int, len(raw))
+		for c := range differences(t) {
+			c.P, c.Holm = raw[c.Metric][next[c.Metric]], adjusted[c.Metric][next[c.Metric]]
+			next[c.Metric]++
+			if !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// differences yields the comparisons without their p values.
+func differences(t *table.Table) iter.Seq[Comparison] {
+	c := t.Config
+	return func(yield func(Comparison) bool) {
+		for point := range c.Points() {
+			baseline := t.Series(point, c.Baseline)
+			for method := range c.Methods {
+				if method == c.Baseline {
+					continue
+				}
+				for _, s := range t.Series(point, method) {
+					at, shared := slices.BinarySearchFunc(baseline, s, table.CompareSeries)
+					if shared && !yield(Comparison{Cell: s.Cell, Metric: s.Metric,
+						Difference: Paired(s.Values, baseline[at].Values), Unfinished: s.Unfinished + baseline[at].Unfinished}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Holm returns the p values adjusted by Holm's step-down method (Holm 1979), so
+// that the chance of any false rejection among them is at most the level used.
+// A NaN is no test: it stays NaN and does not count towards the family.
+func Holm(p []float64) []float64 {
+	type test struct {
+		p  float64
+		at int
+	}
+	var family []test
+	for at, x := range p {
+		if !math.IsNaN(x) {
+			family = append(family, test{x, at})
+		}
+	}
+	slices.SortFunc(family, func(a, b test) int { return cmp.Compare(a.p, b.p) })
+	adjusted, highest := slices.Clone(p), 0.0
+	for rank, t := range family {
+		highest = max(highest, min(1, float64(len(family)-rank)*t.p))
+		adjusted[t.at] = highest
+	}
+	return adjusted
+}

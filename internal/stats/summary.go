@@ -1,0 +1,107 @@
+// Package stats summarises repeats and compares methods on paired repeats.
+//
+// NaN stands for "undefined" in both directions: such a value is left out of a
+// summary, and a figure that cannot be had is NaN. No result is infinite.
+package stats
+
+import (
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Alpha is the level of every test; intervals cover 1 − Alpha.
+const Alpha = 0.05
+
+// Summary is the mean of some repeats, with its uncertainty.
+type Summary struct {
+	N         int     // the repeats in which the value is defined
+	Mean      float64 // NaN if N is 0
+	SE        float64 // the standard error of the mean; NaN if N is below 2
+	Low, High float64 // the 95% t interval; NaN if N is below 2
+}
+
+// Summarise returns the summary of the defined values.
+func Summarise(values []float64) Summary {
+	// Welford's update needs no copy without the holes, and gives equal values
+	// their exact mean and a variance of exactly 0.
+	var n, mean, squares float64
+	for _, x := range values {
+		if defined(x) {
+			n++
+			step := x - mean
+			mean += step / n
+			squares += float64(step * (x - mean))
+		}
+	}
+	return Estimate(int(n), mean, math.Sqrt(squares/(n-1)/n))
+}
+
+// Estimate returns the summary of a figure from n repeats whose standard error is known.
+func Estimate(n int, mean, se float64) Summary {
+	nan := math.NaN()
+	if n == 0 || !defined(mean) {
+		return Summary{Mean: nan, SE: nan, Low: nan, High: nan}
+	}
+	if n > 1 {
+		if half := float64(critical(n-1) * se); defined(math.Abs(mean) + half) {
+			return Summary{N: n, Mean: mean, SE: se, Low: mean - half, High: mean + half}
+		}
+	}
+	return Summary{N: n, Mean: mean, SE: nan, Low: nan, High: nan}
+}
+
+// Paired returns the summary of a − b over the repeats in which both are defined.
+func Paired(a, b []float64) Summary {
+	differences := make([]float64, 0, 64) // the usual number of repeats stays on the stack
+	for i := range min(len(a), len(b)) {
+		differences = append(differences, a[i]-b[i])
+	}
+	return Summarise(differences)
+}
+
+// P returns the two-sided p value of the t test that the true mean is mu. It is
+// NaN with fewer than two repeats. Without variance it is 1 at mu and 0 elsewhere.
+func (s Summary) P(mu float64) float64 {
+	switch {
+	case math.IsNaN(s.SE):
+		return math.NaN()
+	case s.Mean == mu:
+		return 1
+	case s.SE == 0:
+		return 0
+	}
+	return 2 * student(s.N-1).CDF(-math.Abs(s.Mean-mu)/s.SE)
+}
+
+// Remark says why the summary has no ordinary interval, or is "" if it has one.
+func (s Summary) Remark() string {
+	switch {
+	case s.N == 0:
+		return "undefined"
+	case s.N == 1:
+		return "one repeat"
+	case s.SE == 0:
+		return "no variance"
+	}
+	return ""
+}
+
+func defined(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func student(df int) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: float64(df)} }
+
+// criticals remembers critical by degrees of freedom: a quantile costs as much
+// as a hundred summaries.
+var criticals sync.Map
+
+// critical returns the half-width of a 95% t interval, in standard errors.
+func critical(df int) float64 {
+	if t, ok := criticals.Load(df); ok {
+		return t.(float64)
+	}
+	t := student(df).Quantile(1 - Alpha/2)
+	criticals.Store(df, t)
+	return t
+}
