@@ -1,0 +1,163 @@
+package experiments
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/sim"
+)
+
+// ratingsKey replaces the generated cube by a user's file.
+const ratingsKey = "data.ratings"
+
+// cubeSettings holds the data keys that the incomplete and softquery studies share.
+type cubeSettings struct {
+	cube  sim.CubeOptions
+	sigma float64 // of the Gaussian noise added before hiding; the study sets it
+	hide  sim.HideOptions
+
+	path    string
+	holdout float64
+	ratings *algos.Sparse // the file's, scaled to [0, 1]; nil on synthetic data
+
+	users, cells int // the size of either kind of data
+}
+
+func defaultCube() cubeSettings {
+	return cubeSettings{
+		cube:    sim.CubeOptions{Clusters: 6, UsersPerCluster: 30, Images: 60, Classes: 3, Spread: 0.2},
+		hide:    sim.HideOptions{Missing: config.Auto, Hiding: sim.HideUniform, Skew: 1},
+		holdout: 0.2,
+	}
+}
+
+func (s *cubeSettings) keys() []config.Key {
+	return []config.Key{
+		config.Int(&s.cube.Clusters, "data.clusters", 1, 100_000, "true clusters of users").Unless(ratingsKey),
+		config.Int(&s.cube.UsersPerCluster, "data.users_per_cluster", 1, 10_000_000, "users in each true cluster").Unless(ratingsKey),
+		config.Int(&s.cube.Images, "data.images", 1, 10_000_000, "images in a profile").Unless(ratingsKey),
+		config.Int(&s.cube.Classes, "data.classes", 1, 10_000, "classes in which a user grades each image").Unless(ratingsKey),
+		config.Float(&s.cube.Spread, "data.spread", 0, 1, "most that a cell strays from its cluster's centre").Unless(ratingsKey),
+		config.Float(&s.hide.Missing, "data.missing", 0, 1,
+			"share of cells hidden, or of training ratings dropped; auto is 0.6, or 0 on real ratings").BelowHighest().OrAuto().Late(),
+		config.Choice(&s.hide.Hiding, "data.hiding", "which cells stay observed: any, those of popular columns, or high values",
+			sim.HideUniform, sim.HidePopular, sim.HideValue).Late().Unless(ratingsKey),
+		config.Float(&s.hide.Skew, "data.skew", 0, sim.MaxSkew, "strength of popular or value hiding").Late().Unless(ratingsKey),
+		config.Path(&s.path, ratingsKey, "file of real ratings, long or wide, in place of the generated users"),
+		config.Float(&s.holdout, "data.holdout", 0, 1, "share of the ratings held out for scoring").AboveLowest().BelowHighest().With(ratingsKey),
+	}
+}
+
+// prepare reads the ratings, if any, and settles the size and the missing factor.
+func (s *cubeSettings) prepare(in *inputs) error {
+	if s.path == "" {
+		if err := s.cube.Check(); err != nil {
+			return fmt.Errorf("data.clusters × data.users_per_cluster × data.images × data.classes: %w", err)
+		}
+		s.users, s.cells = s.cube.Clusters*s.cube.UsersPerCluster, s.cube.Images*s.cube.Classes
+		if s.hide.Missing == config.Auto {
+			s.hide.Missing = 0.6
+		}
+		return nil
+	}
+	if s.hide.Missing == config.Auto {
+		s.hide.Missing = 0
+	}
+	if err := s.read(in); err != nil {
+		return err
+	}
+	s.users, s.cells = s.ratings.Rows, s.ratings.Cols
+	total := float64(len(s.ratings.Value))
+	if held := math.RoundToEven(s.holdout * total); held == 0 || held == total {
+		return fmt.Errorf("data.holdout = %v holds out %.0f of the %.0f ratings; it must leave some on each side", s.holdout, held, total)
+	}
+	return nil
+}
+
+func (s *cubeSettings) read(*inputs) error { return fmt.Errorf("%s: no reader", ratingsKey) }
+
+// checkK refuses more clusters than users, or centroids too large to hold.
+func (s *cubeSettings) checkK(key string, k int) error {
+	source := "data.clusters × data.users_per_cluster"
+	if s.ratings != nil {
+		source = ratingsKey
+	}
+	if k > s.users {
+		return fmt.Errorf("%s = %d asks for more clusters than the %d users of %s", key, k, s.users, source)
+	}
+	if most := sim.MaxCubeCells / (s.users + s.cells); k > most {
+		return fmt.Errorf("%s = %d is too many clusters for %d users of %d cells; the limit is %d", key, k, s.users, s.cells, most)
+	}
+	return nil
+}
+
+// needs estimates the cost of making the data and of clustering it into k.
+func (s *cubeSettings) needs(k int) needs {
+	stored := float64(s.users) * float64(s.cells)
+	if s.ratings != nil {
+		stored = float64(len(s.ratings.Value))
+	}
+	return needs{bytes: 24*stored + 48*float64(k)*float64(s.users+s.cells), work: stored * float64(k+4), truth: s.ratings == nil}
+}
+
+// profiles is the data of one trial. It has either a truth or held-out cells.
+type profiles struct {
+	id       profilesID
+	observed *algos.Sparse // all that a method may see
+	truth    *sim.Cube     // free of noise and holes
+	held     *algos.Sparse
+}
+
+// profilesID tells apart the profiles of one batch, in the keys of later stages.
+type profilesID struct {
+	sigma float64
+	hide  sim.HideOptions
+}
+
+// profiles returns the trial's data. Sweep points that differ in the late keys
+// share the cube or the held-out cells, and the draws behind noise and holes.
+func (s *cubeSettings) profiles(t *trial) (*profiles, error) {
+	id := profilesID{s.sigma, s.hide}
+	return stage(t, "profiles", id, func() (*profiles, error) {
+		if s.ratings != nil {
+			return s.splitRatings(t, id)
+		}
+		cube, err := stage(t, "cube", s.cube, func() (*sim.Cube, error) { return sim.NewCube(s.cube, t.stream("cube")) })
+		if err != nil {
+			return nil, err
+		}
+		observed, err := sim.Hide(sim.Noisy(cube.Cells, s.sigma, t.stream("noise")), s.hide, t.stream("holes"))
+		return &profiles{id: id, observed: observed, truth: cube}, err
+	})
+}
+
+// splitRatings holds cells out and only then thins the rest, so that every
+// missing factor is scored on the same cells.
+func (s *cubeSettings) splitRatings(t *trial, id profilesID) (*profiles, error) {
+	observed, held, err := sim.Split(s.ratings, s.holdout, t.stream("holdout"))
+	if err == nil && s.hide.Missing > 0 {
+		observed, _, err = sim.Split(observed, s.hide.Missing, t.stream("holes"))
+	}
+	return &profiles{id: id, observed: observed, held: held}, err
+}
+
+// hidden returns the columns and true values of the cells of one user that are
+// scored: those held out, or else all the holes. It may append to the buffers.
+func (p *profiles) hidden(user int, index []int32, value []float32) ([]int32, []float32) {
+	if p.held != nil {
+		from, to := p.held.Row(user)
+		return append(index[:0], from...), append(value[:0], to...)
+	}
+	index, value = index[:0], value[:0]
+	seen, _ := p.observed.Row(user)
+	for j, v := range p.truth.Cells.Row(user) {
+		if len(seen) > 0 && int(seen[0]) == j {
+			seen = seen[1:]
+		} else {
+			index, value = append(index, int32(j)), append(value, v)
+		}
+	}
+	return index, value
+}
