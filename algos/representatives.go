@@ -1,0 +1,60 @@
+package algos
+
+import (
+	"fmt"
+	"math/rand/v2"
+)
+
+// Closeness says over which cells a user is compared with a representative.
+type Closeness string
+
+// CompletedCloseness takes the user's whole row of the completed table, as the
+// paper does. ObservedCloseness takes only the cells that the user gave.
+const (
+	CompletedCloseness Closeness = "completed"
+	ObservedCloseness  Closeness = "observed"
+)
+
+// Completed is a table of user profiles with its holes filled. It holds the
+// observed cells and one row of means for each cluster, not every cell.
+type Completed struct {
+	x    *Sparse
+	fill filling
+}
+
+// Complete fills the holes of x by [EICI] up to its last interpolation, which
+// is to say without its last clustering. The table must not change afterwards.
+func Complete(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Completed, error) {
+	fit, err := EL(x, o, rng)
+	for i := 1; i < o.Interpolations && err == nil; i++ {
+		fit, err = Reinterpolate(x, fit, o, rng)
+	}
+	if err != nil {
+		return nil, err
+	}
+	means, err := ClusterMeans(x, fit.Labels, o.K)
+	return &Completed{x: x, fill: filling{shared: means, labels: fit.Labels}}, err
+}
+
+// Representatives are the only evaluators that the soft query system stores
+// (Shahabi and Chen, section 2.3.2).
+type Representatives struct {
+	Cells *Matrix // one row for each representative
+	// Closeness has a row for each user: Eq. 2 against each representative.
+	Closeness *Matrix
+}
+
+// Represent clusters the users, and returns the o.K centroids.
+func (c *Completed) Represent(closeness Closeness, o ClusterOptions, rng *rand.Rand) (*Representatives, error) {
+	if closeness != CompletedCloseness && closeness != ObservedCloseness {
+		return nil, fmt.Errorf("closeness is %q; want %q or %q", closeness, CompletedCloseness, ObservedCloseness)
+	}
+	fit, err := clusterFilled(c.x, c.fill, nil, o, rng)
+	if err != nil {
+		return nil, err
+	}
+	if closeness == ObservedCloseness {
+		return &Representatives{fit.Centroids, observedSimilarities(c.x, fit.Centroids)}, nil
+	}
+	return &Representatives{fit.Centroids, similarities(c.fill.complete(c.x), fit.Centroids)}, nil
+}
