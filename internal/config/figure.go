@@ -1,10 +1,208 @@
 package config
 
-// Figure is one [[figure]] table.
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/internal/suggest"
+)
+
+// Figure is one [[figure]] table. Tables that share a name are drawn as panels
+// of one figure. What is left empty is chosen from the results.
 type Figure struct {
-	Where Where
+	// These hold for the whole figure; the first table to give one decides.
+	Name, Title, Caption, Note string
+	Width, PanelHeight         float64 // in points
+	Columns                    int
+
+	X              Dimension // unless it has no name
+	XMetric        []int     // in place of X; at most one
+	Y              []int     // indices into Study.Metrics
+	Series, Panel  []Dimension
+	Where          Where
+	XScale, YScale Scale
+	YRange         [2]float64 // {0, 0} fits the data
+
+	XLabel, YLabel, PanelTitle string
+	// Labels replaces texts. Its keys are the names, in lower case, of methods,
+	// metrics and dimensions, or a dimension and a value, as in "cluster=all".
+	Labels map[string]string
 }
 
+// Scale is the spacing of an axis. The empty one is chosen from the values.
+type Scale string
+
+// The scales.
+const (
+	Linear Scale = "linear"
+	Log    Scale = "log"
+)
+
+// The named widths of a figure, in points: 84 mm and 174 mm, which fit the
+// column and the text block of the ACM, IEEE and Springer two-column styles.
+const (
+	ColumnWidth = 84 * millimetre
+	TextWidth   = 174 * millimetre
+
+	millimetre = 72 / 25.4
+)
+
+const (
+	maxFigures = 100  // [[figure]] tables in a config
+	maxCaption = 2000 // characters
+	maxLabel   = 200
+)
+
+var (
+	fileName   = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,49}$`)
+	deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`) // not files, on Windows
+	length     = regexp.MustCompile(`^(\d+\.?\d*) *(mm|cm|in|pt)$`)
+)
+
 func (c *Config) decodeFigure(n *node) Figure {
-	return Figure{Where: c.decodeWhere(n.table("where"))}
+	n.only("name", "title", "caption", "note", "width", "panel_height", "columns", "x", "y", "series", "panel", "where",
+		"scale", "x_scale", "y_range", "x_label", "y_label", "panel_title", "labels")
+	if len(c.Figures) == maxFigures {
+		n.fail("", "a config may have at most %d [[figure]] tables", maxFigures)
+	}
+	f := Figure{Where: c.decodeWhere(n.table("where")), Labels: c.decodeLabels(n.table("labels").dotted())}
+	if n.text("name", &f.Name); n.has("name") && (!fileName.MatchString(f.Name) || deviceName.MatchString(f.Name)) {
+		n.fail("name", "%q cannot name files; use up to 50 letters, digits, dots, dashes and underscores, starting with a letter or digit", f.Name)
+	}
+	f.Title, f.Caption, f.Note = n.prose("title", maxLabel), n.prose("caption", maxCaption), n.prose("note", maxCaption)
+	f.XLabel, f.YLabel, f.PanelTitle = n.prose("x_label", maxLabel), n.prose("y_label", maxLabel), n.prose("panel_title", maxLabel)
+	f.Width, f.PanelHeight = n.length("width", ParseWidth), n.length("panel_height", parseHeight)
+	n.bind(Int(&f.Columns, "columns", 1, 6, ""))
+	f.XScale, f.YScale = n.scale("x_scale"), n.scale("scale")
+	if n.bind(Interval(&f.YRange, "y_range", "")); f.YScale == Log && f.YRange != [2]float64{} && f.YRange[0] <= 0 {
+		n.fail("y_range", `starts at %g, which scale = "log" cannot show; start above 0`, f.YRange[0])
+	} else if max(-f.YRange[0], f.YRange[1]) > 1e100 {
+		n.fail("y_range", "the ends must lie between -1e100 and 1e100")
+	}
+	c.decodePlacement(n, &f)
+	return f
+}
+
+// decodePlacement reads x, y, series and panel.
+func (c *Config) decodePlacement(n *node, f *Figure) {
+	placed := map[string]string{}
+	take := func(key, name string) {
+		if other, twice := placed[strings.ToLower(name)]; twice {
+			n.fail(key, "%q is given under %s already; it can have one place only", name, other)
+		}
+		placed[strings.ToLower(name)] = key
+	}
+	each := func(key string, do func(name string)) {
+		var given []string
+		n.texts(key, &given)
+		for _, name := range given {
+			take(key, name)
+			do(name)
+		}
+	}
+
+	var x string
+	allowed := slices.Concat(names(c.Dimensions(), func(d Dimension) string { return d.Name }),
+		names(c.Study.Metrics, func(m Metric) string { return m.Name }))
+	switch n.text("x", &x); {
+	case !n.has("x"):
+	case c.Study.Metric(strings.ToLower(x)) >= 0:
+		f.XMetric = []int{c.metric(n, "x", x)}
+	case slices.Contains(allowed, strings.ToLower(x)):
+		f.X, _ = c.dimension(n, "x", x)
+	default:
+		n.fail("x", "%q is not a swept key, an axis, a metric or method; %s", x, suggest.Hint(x, allowed))
+	}
+	take("x", x)
+	each("y", func(name string) { f.Y = append(f.Y, c.metric(n, "y", name)) })
+	each("series", func(name string) {
+		d, _ := c.dimension(n, "series", name)
+		f.Series = append(f.Series, d)
+	})
+	each("panel", func(name string) {
+		d, _ := c.dimension(n, "panel", name)
+		f.Panel = append(f.Panel, d)
+	})
+}
+
+func (c *Config) decodeLabels(n *node) map[string]string {
+	known := slices.Concat(names(c.Methods, func(m Method) string { return strings.ToLower(m.Name) }),
+		names(c.Study.Metrics, func(m Metric) string { return m.Name }),
+		names(c.Dimensions(), func(d Dimension) string { return d.Name }))
+	labels := map[string]string{}
+	for _, key := range n.keys() {
+		if name, value, isValue := strings.Cut(key, "="); isValue {
+			if d, ok := c.dimension(n, key, name); ok {
+				c.place(n, key, d, argumentValue(value))
+			}
+		} else if !slices.Contains(known, key) {
+			n.fail(key, "not a method, a metric, a swept key or an axis; %s", suggest.Hint(key, known))
+		}
+		labels[key] = n.prose(key, maxLabel)
+	}
+	return labels
+}
+
+// prose reads a text of at most limit characters.
+func (n *node) prose(key string, limit int) (text string) {
+	if n.text(key, &text); len([]rune(text)) > limit {
+		n.fail(key, "has %d characters; the limit is %d", len([]rune(text)), limit)
+	}
+	return text
+}
+
+func (n *node) scale(key string) (s Scale) {
+	if n.bind(Choice(&s, key, "", "auto", Linear, Log)); s == "auto" {
+		return ""
+	}
+	return s
+}
+
+func (n *node) length(key string, parse func(string) (float64, error)) float64 {
+	var text string
+	if n.text(key, &text); !n.has(key) {
+		return 0
+	}
+	points, err := parse(text)
+	if err != nil {
+		n.fail(key, "%v", err)
+	}
+	return points
+}
+
+// ParseWidth returns, in points, a figure's width: "column", "text" or a length.
+func ParseWidth(text string) (float64, error) {
+	switch strings.ToLower(text) {
+	case "column":
+		return ColumnWidth, nil
+	case "text":
+		return TextWidth, nil
+	}
+	return parseLength(text, "column, text, or ", 50, 400)
+}
+
+func parseHeight(text string) (float64, error) { return parseLength(text, "", 15, 200) }
+
+// parseLength reads a number with a unit, between two lengths in millimetres.
+func parseLength(text, others string, lowest, highest float64) (float64, error) {
+	if m := length.FindStringSubmatch(strings.ToLower(text)); m != nil {
+		x, _ := strconv.ParseFloat(m[1], 64) // the pattern has checked it
+		if x *= map[string]float64{"mm": 1, "cm": 10, "in": 25.4, "pt": 1 / millimetre}[m[2]]; x >= lowest && x <= highest {
+			return x * millimetre, nil
+		}
+	}
+	return 0, fmt.Errorf("%q is not allowed; expected %sa length from %gmm to %gmm, in mm, cm, in or pt", text, others, lowest, highest)
+}
+
+// SetFigureWidth gives every figure that width in points, the default one too.
+func (c *Config) SetFigureWidth(points float64) {
+	if len(c.Figures) == 0 {
+		c.Figures = make([]Figure, 1)
+	}
+	for i := range c.Figures {
+		c.Figures[i].Width = points
+	}
 }
