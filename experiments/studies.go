@@ -3,6 +3,8 @@
 package experiments
 
 import (
+	"sync"
+
 	"github.com/cbirlab/cbirlab/internal/config"
 )
 
@@ -15,17 +17,17 @@ var studies = []runnable{
 	// mmm
 }
 
-// runnable is a study with its types hidden, as the planner and runner see it.
-type runnable interface {
-	declare() *config.Study
-}
-
-func (s *study[S, F]) declare() *config.Study {
-	settings := s.defaults()
-	d := &config.Study{Name: s.name, About: s.about, Keys: s.keys(&settings),
-		DefaultMethods: s.defaultMethods, Metrics: s.metrics, Axes: s.axes}
-	for _, m := range s.methods {
-		d.Methods = append(d.Methods, config.Builtin{Name: m.name, Label: m.label, Help: m.help, Reference: m.reference})
+// Studies returns what each study declares of itself.
+var Studies = sync.OnceValue(func() []*config.Study {
+	declared := make([]*config.Study, len(studies))
+	for i, s := range studies {
+		declared[i] = s.declare()
 	}
-	return d
+	return declared
+})
+
+// Load reads the config at a path, or the embedded one of that name, and applies
+// overrides of the form "key=value".
+func Load(source string, sets ...string) (*config.Config, error) {
+	return config.Load(source, sets, Studies())
 }

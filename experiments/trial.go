@@ -2,7 +2,6 @@ package experiments
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -17,6 +16,7 @@ type trial struct {
 	repeat  int
 	workers int // goroutines that this trial may keep busy
 
+	outside  *outside // nil for a built-in method
 	stages   *stages
 	position int           // of the sweep point among those that share the stages
 	borrowed time.Duration // cost of the stages that others computed for it
@@ -27,9 +27,9 @@ type trial struct {
 func (t *trial) stream(name string) *rand.Rand { return sim.Stream(t.seed, t.repeat, name) }
 
 // ask sends request to the trial's outside program and decodes its answer. Both
-// are structs with JSON tags; the harness adds "seed" and "parameters".
+// are structs with JSON tags; the harness adds "id", "seed" and "parameters".
 func (t *trial) ask(request, answer any) error {
-	return errors.New("no outside program")
+	return t.outside.ask(t.ctx, t.stream("outside").Uint32(), request, answer)
 }
 
 // timed runs the method itself, as opposed to making its data or scoring it. A

@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/cbirlab/cbirlab/internal/store"
 )
 
 // The exit codes.
@@ -27,6 +29,14 @@ const (
 type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
+
+// failed marks err, if there is one, as a failure.
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
 
 func main() {
 	os.Exit(execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
@@ -66,11 +76,12 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "cbirlab",
 		Short:         "Experiments on soft queries and Markov Model Mediator image retrieval",
+		Version:       store.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-	// experiments
+		reproduceCommand(), runCommand(), reportCommand(), replayCommand(), listCommand(), showCommand(), generateCommand(),
 
 	// check
 

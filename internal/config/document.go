@@ -148,6 +148,9 @@ func RealPath(dir string) string {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 		return resolved
 	}
+	if parent := filepath.Dir(dir); parent != dir { // the folder is yet to be made
+		return filepath.Join(RealPath(parent), filepath.Base(dir))
+	}
 	return dir
 }
 

@@ -61,9 +61,10 @@ func (t *Table) Runs(point, method int) []Run {
 }
 
 // Count returns the number of runs in the state.
-func (t *Table) Count(state State) int { return count(t.runs, state) }
+func (t *Table) Count(state State) int { return Count(t.runs, state) }
 
-func count(runs []Run, state State) int {
+// Count returns how many of the runs are in the state.
+func Count(runs []Run, state State) int {
 	n := 0
 	for i := range runs {
 		if runs[i].State == state {
@@ -115,7 +116,7 @@ func (t *Table) Series(point, method int) []Series {
 	}
 	all := make([]Series, len(kinds))
 	values := make([]float64, len(kinds)*len(runs))
-	unfinished := len(runs) - count(runs, Done)
+	unfinished := len(runs) - Count(runs, Done)
 	for i, kind := range kinds {
 		all[i] = Series{Cell: config.Cell{Point: point, Method: method}, Metric: int(kind.Metric),
 			Values: values[i*len(runs) : (i+1)*len(runs)], Unfinished: unfinished}
@@ -134,7 +135,7 @@ func (t *Table) Get(cell config.Cell, metric int) Series {
 	for axis, at := range cell.At {
 		kind.At[axis] = int32(at)
 	}
-	s := Series{Cell: cell, Metric: metric, Values: make([]float64, len(runs)), Unfinished: len(runs) - count(runs, Done)}
+	s := Series{Cell: cell, Metric: metric, Values: make([]float64, len(runs)), Unfinished: len(runs) - Count(runs, Done)}
 	fill(s.Values, runs, kind, 0)
 	return s
 }

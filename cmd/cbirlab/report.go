@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cbirlab/cbirlab/experiments"
+	"github.com/cbirlab/cbirlab/internal/store"
+	"github.com/cbirlab/cbirlab/internal/table"
+)
+
+func reportCommand() *cobra.Command {
+	var sets []string
+	cmd := &cobra.Command{
+		Use:   "report DIR",
+		Short: "Redraw the tables, figures and page of a result folder",
+		Long: `Merge what is stored in a result folder, shards included, and write its tables,
+figures and page again. It runs no trial and no outside program. Use --set, or
+edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
+		Example: `  cbirlab report results/shahabi-fig1a
+  cbirlab report results/shahabi-fig1a --set 'method.edc.label=Partial distance'`,
+		Args: oneArgument("DIR"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			folder, err := store.Open(args[0], sets, experiments.Studies())
+			if err != nil {
+				return err
+			}
+			stored, err := folder.Read()
+			if err != nil {
+				return err
+			}
+			if err := stillReadable(folder, stored); err != nil {
+				return err
+			}
+			for _, note := range folder.Config.Notes {
+				fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+			}
+			nameMissing(cmd.ErrOrStderr(), stored)
+			return present(cmd, folder, stored.Table)
+		},
+	}
+	setFlag(cmd, &sets)
+	return cmd
+}
+
+// stillReadable keeps a report from replacing good tables with empty ones.
+func stillReadable(folder *store.Folder, stored *store.Stored) error {
+	if stored.Table.Count(table.Missing) < folder.Config.Runs() {
+		return nil
+	}
+	if stored.Foreign == 0 {
+		return fmt.Errorf("%s holds no finished trial yet", folder.Dir)
+	}
+	return fmt.Errorf("%s: none of the %d stored method runs belongs to this config; a changed seed or key needs cbirlab run", folder.Dir, stored.Foreign)
+}
+
+// nameMissing says which shards and trials have no result.
+func nameMissing(w io.Writer, stored *store.Stored) {
+	const mostNamed = 10
+	c := stored.Table.Config
+	if stored.Table.Count(table.Missing) == 0 {
+		return
+	}
+	var shards []string
+	for _, shard := range stored.MissingShards() {
+		shards = append(shards, shard.String())
+	}
+	if shards != nil {
+		fmt.Fprintf(w, "missing or unfinished: shard %s\n", strings.Join(shards, ", "))
+	}
+	if stored.OtherBuild > 0 {
+		fmt.Fprintf(w, "%d stored method runs come from another build and do not count; give every shard the same binary\n", stored.OtherBuild)
+	}
+	named := 0
+	for point := range c.Points() {
+		var gaps []string
+		for method, m := range c.Methods {
+			if n := table.Count(stored.Table.Runs(point, method), table.Missing); n > 0 {
+				gaps = append(gaps, fmt.Sprintf("%s %d", m.Name, n))
+			}
+		}
+		if gaps == nil {
+			continue
+		}
+		if named++; named > mostNamed {
+			fmt.Fprintln(w, "and at further points")
+			return
+		}
+		fmt.Fprintf(w, "%s: %s\n", strings.TrimSpace("missing repeats "+c.PointName(point)), strings.Join(gaps, ", "))
+	}
+}

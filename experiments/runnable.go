@@ -1,0 +1,68 @@
+package experiments
+
+import (
+	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+)
+
+// runnable is a study with its types hidden, as the planner and runner see it.
+type runnable interface {
+	declare() *config.Study
+	// settle prepares the settings that the keys' values give.
+	settle(values []config.Value, in *inputs) (settled, error)
+}
+
+// settled is a study at one sweep point.
+type settled struct {
+	needs
+	run      func(t *trial, m *config.Method) ([]score, error)
+	generate func(t *trial, dir string) error
+}
+
+func (s *study[S, F]) declare() *config.Study {
+	settings := s.defaults()
+	d := &config.Study{Name: s.name, About: s.about, Keys: s.keys(&settings),
+		DefaultMethods: s.defaultMethods, Metrics: s.metrics, Axes: s.axes}
+	for _, m := range s.methods {
+		d.Methods = append(d.Methods, config.Builtin{Name: m.name, Label: m.label, Help: m.help, Reference: m.reference})
+	}
+	return d
+}
+
+func (s *study[S, F]) settle(values []config.Value, in *inputs) (settled, error) {
+	top, needed, err := s.settings(values, in)
+	run := func(t *trial, m *config.Method) ([]score, error) {
+		if m.Program != nil {
+			return s.trial(t, top, top, method[F]{name: m.Name, label: m.Label, run: s.outside})
+		}
+		own := top
+		if len(m.Overrides) > 0 {
+			var err error
+			if own, _, err = s.settings(overridden(values, m), in); err != nil {
+				return nil, err
+			}
+		}
+		return s.trial(t, top, own, s.methods[m.Base])
+	}
+	return settled{needs: needed, run: run, generate: func(t *trial, dir string) error { return s.generate(t, top, dir) }}, err
+}
+
+func (s *study[S, F]) settings(values []config.Value, in *inputs) (*S, needs, error) {
+	settings := s.defaults()
+	keys := s.keys(&settings)
+	for i := range keys {
+		keys[i].Set(values[i])
+	}
+	needed, err := s.prepare(&settings, in)
+	return &settings, needed, err
+}
+
+// overridden returns the keys' values as a variant sees them.
+func overridden(values []config.Value, m *config.Method) []config.Value {
+	values = slices.Clone(values)
+	for _, o := range m.Overrides {
+		values[o.Key] = o.Value
+	}
+	return values
+}

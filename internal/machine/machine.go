@@ -1,0 +1,39 @@
+// Package machine says how much of this computer the process may use.
+package machine
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// CPUs returns the number of processors, or as many as Slurm has allocated.
+func CPUs() int {
+	for _, name := range []string{"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"} {
+		if n, err := strconv.Atoi(os.Getenv(name)); err == nil && n > 0 {
+			return n
+		}
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// Memory returns the tightest limit, in bytes, among the computer's memory, the
+// control group, the address space, Slurm's allocation and GOMEMLIMIT.
+var Memory = sync.OnceValue(func() int64 {
+	least := debug.SetMemoryLimit(-1)
+	for _, limit := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup, addressSpace, slurmMemory} {
+		if bytes, err := limit(); err == nil && bytes > 0 && bytes < uint64(least) {
+			least = int64(bytes)
+		}
+	}
+	return least
+})
+
+func slurmMemory() (uint64, error) {
+	mebibytes, err := strconv.ParseUint(os.Getenv("SLURM_MEM_PER_NODE"), 10, 40)
+	return mebibytes << 20, err
+}

@@ -1,0 +1,93 @@
+// Package slurm submits the shards of a sweep as one Slurm job array, through
+// Slurm's own commands.
+package slurm
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// defaultArraySize is Slurm's MaxArraySize where a cluster does not say.
+const defaultArraySize = 1001
+
+// Job is a job's number, followed on a federation by ";" and its cluster.
+type Job string
+
+var jobForm = regexp.MustCompile(`(?m)^\d+(;\S+)?$`)
+
+func (j Job) number() string {
+	number, _, _ := strings.Cut(string(j), ";")
+	return number
+}
+
+// where returns the options that send a command to the job's cluster.
+func (j Job) where() []string {
+	if _, cluster, ok := strings.Cut(string(j), ";"); ok {
+		return []string{"--clusters=" + cluster}
+	}
+	return nil
+}
+
+// call runs one of Slurm's commands and returns its output.
+func call(ctx context.Context, name string, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	} else if err != nil {
+		return "", fmt.Errorf("%s: %w: %s", name, err, strings.TrimSpace(stderr.String()))
+	}
+	return string(out), nil
+}
+
+var arrayLimit = regexp.MustCompile(`(?i)(?:MaxArraySize|max_array_tasks)\s*=\s*(\d+)`)
+
+// ArraySize returns the most tasks that one job array may have.
+func ArraySize(ctx context.Context) int {
+	settings, _ := call(ctx, "scontrol", "show", "config") // sbatch will report a cluster that is out of reach
+	size := -1
+	for _, match := range arrayLimit.FindAllStringSubmatch(settings, -1) {
+		if limit, err := strconv.Atoi(match[1]); err == nil && (size < 0 || limit < size) {
+			size = limit
+		}
+	}
+	if size < 0 {
+		return defaultArraySize
+	}
+	return size
+}
+
+// Submit runs an sbatch command line. It is not interrupted, since the job might
+// then exist without its number being known.
+func Submit(command []string) (Job, error) {
+	out, err := call(context.Background(), command[0], command[1:]...)
+	job := Job(jobForm.FindString(out))
+	if err == nil && job == "" {
+		err = fmt.Errorf("sbatch printed no job number: %q", out)
+	}
+	return job, err
+}
+
+// Active reports whether any of the job's tasks waits or runs. The name guards
+// against a number that Slurm has since given to another job.
+func (j Job) Active(ctx context.Context, name string) (bool, error) {
+	out, err := call(ctx, "squeue", append(j.where(), "--noheader", "--jobs="+j.number(), "--format=job:%j")...)
+	if err != nil && strings.Contains(err.Error(), "Invalid job id") { // ended, and since forgotten
+		return false, nil
+	}
+	return strings.Contains(out, "job:"+name), err
+}
+
+// Cancel ends all of the job's tasks. They get SIGTERM first, and store what
+// they have finished.
+func (j Job) Cancel() error {
+	_, err := call(context.Background(), "scancel", append(j.where(), j.number())...)
+	return err
+}
