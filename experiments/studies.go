@@ -10,7 +10,7 @@ import (
 
 // studies lists every study.
 var studies = []runnable{
-	// incomplete
+	incomplete,
 
 	// softquery
 

@@ -1,0 +1,58 @@
+package algos
+
+// Mean is the baseline that puts every row in one cluster, and so predicts each
+// cell by its column's mean. It does not use o.K.
+func Mean(x *Sparse, o ClusterOptions) (*Fit, error) {
+	return Oracle(x, make([]int, x.Rows), o)
+}
+
+// biasPrior is the number of imagined cells that pull each term of Bias to zero.
+const biasPrior = 5
+
+// Bias is the baseline of recommender systems. It clusters as [Mean] does, but
+// predicts item(j) + offset(i), where g is the mean of all observed cells and
+//
+//	item(j)   = g + Σ(x − g) / (count + 5)    over column j
+//	offset(i) = Σ(x − item) / (count + 5)     over row i
+func Bias(x *Sparse, o ClusterOptions) (*Fit, error) {
+	fit, err := Mean(x, o)
+	if err != nil {
+		return nil, err
+	}
+	g, _ := x.moments()
+	item, count := make([]float64, x.Cols), make([]float64, x.Cols)
+	for p, j := range x.Index {
+		item[j] += float64(x.Value[p]) - g
+		count[j]++
+	}
+	for j := range item {
+		item[j] = g + item[j]/(count[j]+biasPrior)
+	}
+	offset := make([]float64, x.Rows)
+	for i := range offset {
+		index, value := x.Row(i)
+		for p, j := range index {
+			offset[i] += float64(value[p]) - item[j]
+		}
+		offset[i] /= float64(len(index) + biasPrior)
+	}
+	fit.Estimate = func(i, j int) float32 { return float32(item[j] + offset[i]) }
+	return fit, nil
+}
+
+// moments returns the mean and variance of the observed cells, or 0.5 and 0 if
+// there are none.
+func (s *Sparse) moments() (mean, variance float64) {
+	if len(s.Value) == 0 {
+		return 0.5, 0
+	}
+	for _, v := range s.Value {
+		mean += float64(v)
+	}
+	mean /= float64(len(s.Value))
+	for _, v := range s.Value {
+		d := float64(v) - mean
+		variance += float64(d * d)
+	}
+	return mean, variance / float64(len(s.Value))
+}
