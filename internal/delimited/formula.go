@@ -32,3 +32,11 @@ func needsGuard(s string) bool {
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
+
+// unguard takes off an apostrophe that the writer would have put there.
+func unguard(s string) string {
+	if strings.HasPrefix(s, "'") && needsGuard(s) {
+		return s[1:]
+	}
+	return s
+}

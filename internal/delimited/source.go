@@ -1,0 +1,154 @@
+package delimited
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The limits on a file, which docs/data.md states.
+const (
+	maxFileBytes = 16 << 30 // after unpacking
+	maxLineBytes = 16 << 20 // also of a row that spans lines
+	maxColumns   = 1 << 20
+	// Real tables shrink to between a half and a hundredth. One that unpacks
+	// past freeBytes and by more than maxPacking is taken for a gzip bomb.
+	maxPacking = 500
+	freeBytes  = 32 << 20
+)
+
+var (
+	errLongLine = fmt.Errorf("the row is longer than the limit of %d MiB", maxLineBytes>>20)
+	errNotText  = errors.New(`this is not UTF-8 text; save the file as "CSV UTF-8"`)
+)
+
+// counter counts the bytes read through it.
+type counter struct {
+	io.Reader
+	n int64
+}
+
+func (c *counter) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.n += int64(n)
+	return n, err
+}
+
+// source yields the lines of a file. They are cut from one string for each
+// block, so that a line costs no allocation.
+type source struct {
+	packed, text counter
+	buf          []byte // read, but not yet a whole line
+	block        string // whole lines, not yet returned
+	line         int    // the last one returned, from 1
+	err          error  // what follows block
+}
+
+func newSource(r io.Reader) (*source, error) {
+	s := &source{packed: counter{Reader: r}}
+	buffered := bufio.NewReaderSize(&s.packed, blockSize)
+	r = buffered
+	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
+		var err error
+		if r, err = gzip.NewReader(buffered); err != nil {
+			return nil, fmt.Errorf("cannot unpack: %w", err)
+		}
+	}
+	s.text.Reader = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	return s, nil
+}
+
+// next returns a line without its ending, or io.EOF.
+func (s *source) next() (line string, err error) {
+	for s.block == "" {
+		if s.err != nil {
+			return "", s.err
+		}
+		s.fill()
+	}
+	s.line++
+	line, s.block, _ = strings.Cut(s.block, "\n")
+	return line, nil
+}
+
+// peek returns the first lines, at least n unless they are very long, and
+// leaves them to be read.
+func (s *source) peek(n int) string {
+	for s.err == nil && strings.Count(s.block, "\n") < n && len(s.block) < maxLineBytes/4 {
+		s.fill()
+	}
+	return s.block
+}
+
+// fill adds to block the lines that the next read completes.
+func (s *source) fill() {
+	old := len(s.buf)
+	s.buf = slices.Grow(s.buf, blockSize)
+	n := 0
+	for n < blockSize && s.err == nil {
+		var more int
+		more, s.err = s.text.Read(s.buf[old+n : old+blockSize])
+		n += more
+	}
+	s.buf = s.buf[:old+n]
+	end := len(s.buf)
+	if !errors.Is(s.err, io.EOF) {
+		// A final \r waits for the \n that may follow it.
+		from := max(old-1, 0)
+		if end = bytes.LastIndexAny(bytes.TrimRight(s.buf[from:], "\r"), "\r\n") + 1; end > 0 {
+			end += from
+		}
+	}
+	lines := s.buf[:end]
+	if bytes.IndexByte(lines, '\r') >= 0 {
+		lines = unixLines(lines)
+	}
+	if !isText(lines) {
+		good := 0
+		for line := range bytes.Lines(lines) {
+			if !isText(line) {
+				break
+			}
+			good += len(line)
+		}
+		lines, s.err = lines[:good], errNotText
+	}
+	s.block += string(lines)
+	s.buf = append(s.buf[:0], s.buf[end:]...)
+	switch {
+	case errors.Is(s.err, io.ErrUnexpectedEOF):
+		s.err = errors.New("the packed file is cut short")
+	case len(s.buf) > maxLineBytes:
+		s.err = errLongLine
+	case s.text.n > maxFileBytes:
+		s.err = fmt.Errorf("the file is larger than the limit of %d GiB", maxFileBytes>>30)
+	case s.text.n > max(freeBytes, maxPacking*s.packed.n):
+		s.err = fmt.Errorf("the file unpacks to over %d times its size; unpack it yourself if you trust it", maxPacking)
+	}
+}
+
+func isText(b []byte) bool { return utf8.Valid(b) && bytes.IndexByte(b, 0) < 0 }
+
+// unixLines turns \r\n and \r into \n, in place.
+func unixLines(b []byte) []byte {
+	out := b[:0]
+	for {
+		line, rest, found := bytes.Cut(b, []byte{'\r'})
+		out = append(out, line...)
+		if !found {
+			return out
+		}
+		if b = rest; len(b) == 0 || b[0] != '\n' {
+			out = append(out, '\n')
+		}
+	}
+}

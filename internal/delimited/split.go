@@ -1,0 +1,192 @@
+package delimited
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// separators are tried in this order. The comma comes late because it also
+// stands inside numbers, and a space stands for any run of blanks.
+var separators = []string{"\t", "::", ";", ",", "|", " "}
+
+// splitter cuts the lines of a source into rows of cells.
+type splitter struct {
+	*source
+	separator string
+	cells     []string
+	start     int // the line on which the row starts
+
+	// A row with quotes goes through quoted, which reads text.
+	quoted *csv.Reader
+	text   strings.Reader
+}
+
+// row returns the next row that is not blank. Its slice is reused.
+func (s *splitter) row() ([]string, error) {
+	for {
+		s.start = s.line + 1
+		line, err := s.next()
+		if err != nil {
+			return nil, err
+		}
+		if len(line) > maxColumns && strings.Count(line, s.separator) > maxColumns {
+			return nil, fmt.Errorf("the row has more than the limit of %d cells", maxColumns)
+		}
+		if !s.plain(line) {
+			if err := s.withQuotes(line); err != nil {
+				return nil, err
+			}
+		}
+		for _, cell := range s.cells {
+			if cell != "" {
+				return s.cells, nil
+			}
+		}
+	}
+}
+
+// plain splits a line, unless a cell has quotes that do more than enclose it.
+// That is nearly every line, at a third of the cost of encoding/csv.
+func (s *splitter) plain(line string) bool {
+	cells, mark, width := s.cells[:0], s.separator[0], len(s.separator)
+	if mark == ' ' {
+		line = strings.ReplaceAll(line, "\t", " ")
+	}
+	for from := 0; from <= len(line); {
+		to := from
+		for to < len(line) && (line[to] != mark || width > 1 && !strings.HasPrefix(line[to:], s.separator)) {
+			to++
+		}
+		cell := line[from:to]
+		from = to + width
+		if cell != "" && (!ordinary(cell[0]) || !ordinary(cell[len(cell)-1])) {
+			if cell = strings.TrimSpace(cell); strings.HasPrefix(cell, `"`) {
+				if cell = cell[1:]; cell == "" || strings.IndexByte(cell, '"') != len(cell)-1 {
+					return false
+				}
+				cells = append(cells, unguard(cell[:len(cell)-1]))
+				continue
+			}
+			cell = unguard(cell)
+		}
+		if cell != "" || mark != ' ' {
+			cells = append(cells, cell)
+		}
+	}
+	s.cells = cells
+	return true
+}
+
+// ordinary reports whether c is sure to be no blank, quote or apostrophe.
+func ordinary(c byte) bool { return '\'' < c && c < utf8.RuneSelf }
+
+// withQuotes splits a row by the rules of RFC 4180, reading on while a quote is
+// open.
+func (s *splitter) withQuotes(line string) error {
+	if strings.Count(line, `"`)%2 == 1 {
+		whole := []byte(line)
+		for open := true; open; open = strings.Count(line, `"`)%2 == 0 {
+			var err error
+			if line, err = s.next(); errors.Is(err, io.EOF) || len(whole) > maxLineBytes {
+				return errors.New("a quote opens on this line and is never closed")
+			} else if err != nil {
+				return err
+			}
+			whole = append(append(whole, '\n'), line...)
+		}
+		line = string(whole)
+	}
+	// encoding/csv takes one character as its separator.
+	const standIn = '\x1f'
+	if s.quoted == nil {
+		s.quoted = csv.NewReader(bufio.NewReader(&s.text))
+		s.quoted.FieldsPerRecord, s.quoted.ReuseRecord = -1, true
+		s.quoted.Comma, s.quoted.TrimLeadingSpace = rune(s.separator[0]), s.separator != "\t"
+	}
+	if s.separator == "::" {
+		s.quoted.Comma, line = standIn, strings.ReplaceAll(line, "::", string(standIn))
+	}
+	line = strings.TrimRight(line, " ")
+	s.text.Reset(line)
+	cells, err := s.quoted.Read()
+	if parse, ok := errors.AsType[*csv.ParseError](err); ok {
+		return fmt.Errorf(`character %d: %w; write a quote inside quotes as ""`, parse.Column, parse.Err)
+	}
+	s.cells = s.cells[:0]
+	for _, cell := range cells {
+		if s.separator == "::" {
+			cell = strings.ReplaceAll(cell, string(standIn), "::")
+		}
+		// Blanks at the ends count only inside quotes.
+		if trimmed := strings.TrimSpace(cell); trimmed != cell && !strings.Contains(line, `"`+strings.ReplaceAll(cell, `"`, `""`)+`"`) {
+			cell = trimmed
+		}
+		s.cells = append(s.cells, unguard(cell))
+	}
+	return err
+}
+
+// sniff returns the separator that gives the longest run of rows of one width
+// in the first lines of a file.
+func sniff(head string) string {
+	best, longest := ",", 0
+	for _, separator := range separators {
+		if !strings.Contains(head, separator) {
+			continue
+		}
+		s := splitter{source: &source{block: head, err: io.EOF}, separator: separator}
+		_, run := longestRun(s.sample())
+		if separator == " " {
+			run = (run + 1) / 2 // spaces are common inside cells
+		}
+		if run > longest {
+			best, longest = separator, run
+		}
+	}
+	return best
+}
+
+// sampleRows is how many rows decide a file's separator, header and layout.
+const sampleRows = 200
+
+// Row is one row of a file.
+type Row struct {
+	Line  int
+	Cells []string
+}
+
+// sample reads the first rows. An error that stops it is met again by the next
+// call of row.
+func (s *splitter) sample() []Row {
+	var rows []Row
+	for cells := 0; len(rows) < sampleRows && cells < 4*maxColumns; cells += len(s.cells) {
+		row, err := s.row()
+		if err != nil {
+			s.block, s.line, s.err = "", s.start-1, err
+			break
+		}
+		rows = append(rows, Row{s.start, slices.Clone(row)})
+	}
+	return rows
+}
+
+// longestRun finds the longest run of rows with the same number of cells, two
+// or more. Of equal runs it takes the last, since titles come first.
+func longestRun(rows []Row) (width, length int) {
+	run := 0
+	for i, row := range rows {
+		if run++; i > 0 && len(row.Cells) != len(rows[i-1].Cells) {
+			run = 1
+		}
+		if len(row.Cells) > 1 && run >= length {
+			width, length = len(row.Cells), run
+		}
+	}
+	return width, length
+}

@@ -1,0 +1,139 @@
+package sim
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/internal/delimited"
+)
+
+// maxIDs limits the distinct users, items, images or queries of a file.
+const maxIDs = 20_000_000
+
+// idSet numbers the ids of one column as they appear.
+type idSet struct {
+	names []string
+	index map[string]int32
+	// whole holds 1 + the number of each id that is a small whole number. Most
+	// are, and a slice is several times faster than a map.
+	whole []int32
+	last  int32
+}
+
+// read returns the number of the id in a column of the current row.
+func (s *idSet) read(r *delimited.Reader, col int) int32 {
+	if len(s.names) > maxIDs {
+		r.Fail(col, "more than the limit of %s", delimited.Count(maxIDs, "id"))
+	}
+	return s.add(r.ID(col))
+}
+
+func (s *idSet) add(id string) int32 {
+	next := int32(len(s.names))
+	if n := smallWhole(id); n >= 0 {
+		if n >= len(s.whole) {
+			s.whole = append(s.whole, make([]int32, n+1-len(s.whole))...)
+		}
+		if s.whole[n] == 0 {
+			s.names, s.whole[n] = append(s.names, strings.Clone(id)), next+1
+		}
+		return s.whole[n] - 1
+	}
+	if next > 0 && s.names[s.last] == id {
+		return s.last
+	}
+	var known bool
+	if s.last, known = s.index[id]; !known {
+		if s.index == nil {
+			s.index = map[string]int32{}
+		}
+		id = strings.Clone(id)
+		s.names, s.index[id], s.last = append(s.names, id), next, next
+	}
+	return s.last
+}
+
+// smallWhole returns the value of up to six digits with no leading zero, or -1.
+func smallWhole(id string) int {
+	if id == "" || len(id) > 6 || id[0] == '0' {
+		return -1
+	}
+	n := 0
+	for i := range len(id) {
+		if id[i]-'0' > 9 {
+			return -1
+		}
+		n = 10*n + int(id[i]-'0')
+	}
+	return n
+}
+
+// sorted returns the ids in natural order, and the new number for each old one.
+func (s *idSet) sorted() (names []string, rank []int32) {
+	order := make([]int32, len(s.names))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int { return compareIDs(s.names[a], s.names[b]) })
+	names, rank = make([]string, len(order)), make([]int32, len(order))
+	for place, old := range order {
+		names[place], rank[old] = s.names[old], int32(place)
+	}
+	return names, rank
+}
+
+// compareIDs orders text with runs of digits taken as numbers: u2 before u10.
+func compareIDs(a, b string) int {
+	for x, y := a, b; ; {
+		if x == "" || y == "" {
+			return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(a, b))
+		}
+		i, j := leadingDigits(x), leadingDigits(y)
+		if i == 0 || j == 0 {
+			if i, j = 1, 1; x[0] != y[0] {
+				return cmp.Compare(x[0], y[0])
+			}
+		} else if m, n := strings.TrimLeft(x[:i], "0"), strings.TrimLeft(y[:j], "0"); m != n {
+			return cmp.Or(cmp.Compare(len(m), len(n)), strings.Compare(m, n))
+		}
+		x, y = x[i:], y[j:]
+	}
+}
+
+func leadingDigits(s string) int {
+	n := 0
+	for n < len(s) && s[n]-'0' <= 9 {
+		n++
+	}
+	return n
+}
+
+// NumberedIDs returns the ids prefix1 to prefixN, for data that has none. The
+// readers keep their order.
+func NumberedIDs(prefix string, n int) []string {
+	ids := make([]string, n)
+	for i := range ids {
+		ids[i] = prefix + strconv.Itoa(i+1)
+	}
+	return ids
+}
+
+// placesOf maps each id to its index.
+func placesOf(ids []string) map[string]int {
+	places := make(map[string]int, len(ids))
+	for i, id := range ids {
+		places[id] = i
+	}
+	return places
+}
+
+// renumber returns the ids in natural order, and changes numbers to match.
+func (s *idSet) renumber(numbers []int) []string {
+	names, rank := s.sorted()
+	for i, old := range numbers {
+		numbers[i] = int(rank[old])
+	}
+	return names
+}
