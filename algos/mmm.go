@@ -112,9 +112,9 @@ func (m *MMM) affinity(a, b int) float64 {
 	return sum
 }
 
-// Accesses returns how many times the patterns list an image of each database.
+// accesses returns how many times the patterns list an image of each database.
 // It is the divisor of Eq. 5, in which frequencies play no part.
-func (m *MMM) Accesses() []float64 {
+func (m *MMM) accesses() []float64 {
 	accesses := make([]float64, m.Databases)
 	for i, d := range m.Database {
 		accesses[d] += float64(len(m.holders(i)))
@@ -185,7 +185,7 @@ func (m *MMM) Similarity(adjust Adjustment) (Links, error) {
 		}
 	})
 	const popular = 32 // patterns; the affinity of two such images is worth keeping
-	known, accesses := map[[2]int]float64{}, m.Accesses()
+	known, accesses := map[[2]int]float64{}, m.accesses()
 	peak := 0
 	step := func(p *Pattern, before, i int) float64 {
 		if i == p.Images[0] {

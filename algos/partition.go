@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -168,19 +167,6 @@ func (s Links) Refined(capacity int) ([]int, error) {
 		tally(labels[a])
 		tally(labels[b])
 	}
-}
-
-// Random shuffles the databases and cuts them into clusters, whatever their
-// similarity.
-func (s Links) Random(capacity int, rng *rand.Rand) ([]int, error) {
-	if err := s.check(capacity); err != nil {
-		return nil, err
-	}
-	labels := rng.Perm(len(s))
-	for d := range labels {
-		labels[d] /= capacity
-	}
-	return labels, nil
 }
 
 // ClusterMembers returns the databases of each cluster, in rising order.
