@@ -35,17 +35,17 @@ func Summarise(values []float64) Summary {
 			squares += float64(step * (x - mean))
 		}
 	}
-	return Estimate(int(n), mean, math.Sqrt(squares/(n-1)/n))
+	return estimate(int(n), mean, math.Sqrt(squares/(n-1)/n))
 }
 
-// Estimate returns the summary of a figure from n repeats whose standard error is known.
-func Estimate(n int, mean, se float64) Summary {
+// estimate returns the summary of a figure from n repeats whose standard error is known.
+func estimate(n int, mean, se float64) Summary {
 	nan := math.NaN()
 	if n == 0 || !defined(mean) {
 		return Summary{Mean: nan, SE: nan, Low: nan, High: nan}
 	}
 	if n > 1 {
-		if half := float64(critical(n-1) * se); defined(math.Abs(mean) + half) {
+		if half := float64(Critical(n) * se); defined(math.Abs(mean) + half) {
 			return Summary{N: n, Mean: mean, SE: se, Low: mean - half, High: mean + half}
 		}
 	}
@@ -63,16 +63,25 @@ func Paired(a, b []float64) Summary {
 
 // P returns the two-sided p value of the t test that the true mean is mu. It is
 // NaN with fewer than two repeats. Without variance it is 1 at mu and 0 elsewhere.
-func (s Summary) P(mu float64) float64 {
-	switch {
-	case math.IsNaN(s.SE):
-		return math.NaN()
-	case s.Mean == mu:
-		return 1
-	case s.SE == 0:
+func (s Summary) P(mu float64) float64 { return PValue(s.N, s.t(mu)) }
+
+// t returns the t statistic against mu; see Evidence.T.
+func (s Summary) t(mu float64) float64 {
+	if s.Mean == mu && s.N > 1 {
 		return 0
 	}
-	return 2 * student(s.N-1).CDF(-math.Abs(s.Mean-mu)/s.SE)
+	return (s.Mean - mu) / s.SE
+}
+
+// PValue returns the two-sided p value of a t statistic from n repeats.
+func PValue(n int, t float64) float64 {
+	if math.IsNaN(t) {
+		return t
+	}
+	if !defined(t * t) {
+		return 0
+	}
+	return 2 * student(n-1).CDF(-math.Abs(t))
 }
 
 // Remark says why the summary has no ordinary interval, or is "" if it has one.
@@ -92,16 +101,16 @@ func defined(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 func student(df int) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: float64(df)} }
 
-// criticals remembers critical by degrees of freedom: a quantile costs as much
-// as a hundred summaries.
+// criticals remembers Critical: a quantile costs as much as a hundred summaries.
 var criticals sync.Map
 
-// critical returns the half-width of a 95% t interval, in standard errors.
-func critical(df int) float64 {
-	if t, ok := criticals.Load(df); ok {
+// Critical returns the half-width of the 95% t interval from n ≥ 2 repeats, in
+// standard errors.
+func Critical(n int) float64 {
+	if t, ok := criticals.Load(n); ok {
 		return t.(float64)
 	}
-	t := student(df).Quantile(1 - Alpha/2)
-	criticals.Store(df, t)
+	t := student(n - 1).Quantile(1 - Alpha/2)
+	criticals.Store(n, t)
 	return t
 }

@@ -131,12 +131,8 @@ func (t *Table) Series(point, method int) []Series {
 // Get returns one series. If the cell never has the metric, all its values are NaN.
 func (t *Table) Get(cell config.Cell, metric int) Series {
 	runs := t.Runs(cell.Point, cell.Method)
-	kind := Score{Metric: int32(metric)}
-	for axis, at := range cell.At {
-		kind.At[axis] = int32(at)
-	}
 	s := Series{Cell: cell, Metric: metric, Values: make([]float64, len(runs)), Unfinished: len(runs) - Count(runs, Done)}
-	fill(s.Values, runs, kind, 0)
+	fill(s.Values, runs, kindOf(cell, metric), 0)
 	return s
 }
 
@@ -200,4 +196,20 @@ func (t *Table) MainMetric() int {
 // CompareSeries orders the series of one method and point as Table.Series does.
 func CompareSeries(a, b Series) int {
 	return cmp.Or(slices.Compare(a.At[:], b.At[:]), cmp.Compare(a.Metric, b.Metric))
+}
+
+// Reports tells whether any run gives the metric in the cell, even as undefined.
+func (t *Table) Reports(cell config.Cell, metric int) bool {
+	return slices.ContainsFunc(t.Runs(cell.Point, cell.Method), func(r Run) bool {
+		_, found := slices.BinarySearchFunc(r.Scores, kindOf(cell, metric), CompareScores)
+		return found
+	})
+}
+
+func kindOf(cell config.Cell, metric int) Score {
+	kind := Score{Metric: int32(metric)}
+	for axis, at := range cell.At {
+		kind.At[axis] = int32(at)
+	}
+	return kind
 }

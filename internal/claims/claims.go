@@ -1,0 +1,188 @@
+// Package claims gives each [[claim]] of a config its verdict. docs/claims.md
+// describes the language and the rules.
+package claims
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/stats"
+	"github.com/cbirlab/cbirlab/internal/table"
+)
+
+// Verdict is what the results say of a claim.
+type Verdict string
+
+// The verdicts.
+const (
+	Holds        Verdict = "holds"
+	Fails        Verdict = "fails"
+	Inconclusive Verdict = "inconclusive"
+)
+
+// Result is the verdict on one claim, with its evidence.
+type Result struct {
+	ID, Says, Source string
+	Verdict          Verdict
+
+	// A claim has a check for each method, rival and point that it selects. Those
+	// that neither held nor failed are undecided.
+	Checks, Held, Failed int
+
+	// The rest describes the check that decides: the clearest failure, the
+	// narrowest pass, or the one that more repeats must settle.
+	Measure             string  // such as "degradation of edc minus inp"
+	At                  string  // such as "data.missing=0.9"; "" without a sweep
+	Bounds              string  // such as "at most 0"
+	N                   int     // repeats
+	Estimate, Low, High float64 // with the 95% interval; NaN where undefined
+
+	// Repeats is about how many repeats would decide an inconclusive claim; 0 if unknown.
+	Repeats int
+	// Note says what limits the verdict, such as missing runs; usually "".
+	Note string
+}
+
+// Judge returns the results of the table's claims, in the config's order.
+//
+// A claim that selects no rows is an error, and the other results come with it.
+// Where an override or real data took its rows away, it is left out with a note.
+func Judge(t *table.Table) (results []Result, notes []string, err error) {
+	c := t.Config
+	for _, claim := range c.Claims {
+		for id, further := range parts(c, claim) {
+			var all []check
+			var empty *config.Test
+			for i := range claim.Tests {
+				own := checks(t, &claim.Tests[i], further)
+				if all = append(all, own...); len(own) == 0 {
+					empty = &claim.Tests[i]
+				}
+			}
+			if empty == nil {
+				r := decide(c, all, claim.Most)
+				r.ID, r.Says, r.Source = id, claim.Says, claim.Source
+				results = append(results, r)
+				continue
+			}
+			switch metric := c.Study.Metrics[empty.Metric].Name; {
+			case !t.Has(empty.Metric) && readsFiles(c):
+				notes = append(notes, fmt.Sprintf("claim %s is left out: this data has no %s", id, metric))
+			case len(c.Sets) > 0:
+				notes = append(notes, fmt.Sprintf("claim %s is left out: under --set it selects no rows of %s", id, metric))
+			default:
+				err = errors.Join(err, fmt.Errorf("%s: claim %s selects no rows: one of its methods has no %s at the chosen points; summary.csv shows what there is",
+					c.Source, id, metric))
+			}
+		}
+	}
+	return results, notes, err
+}
+
+// parts yields the id and the filter of each verdict that the claim asks for.
+func parts(c *config.Config, claim config.Claim) func(yield func(string, config.Where) bool) {
+	return func(yield func(string, config.Where) bool) {
+		if claim.Each.Places == nil {
+			yield(claim.ID, nil)
+		}
+		d := claim.Each.Dimension
+		for _, place := range claim.Each.Places {
+			id := fmt.Sprintf("%s[%s=%s]", claim.ID, d.Name[strings.Index(d.Name, ".")+1:], c.Coordinate(moved(c, config.Cell{}, d, place), d))
+			if !yield(id, config.Where{{Dimension: d, Places: []int{place}}}) {
+				return
+			}
+		}
+	}
+}
+
+// readsFiles reports whether the config runs on a user's data.
+func readsFiles(c *config.Config) bool {
+	for at, k := range c.Study.Keys {
+		if k.IsPath() && slices.ContainsFunc(c.Taken(at), func(v config.Value) bool { return v.String() != "" }) {
+			return true
+		}
+	}
+	return false
+}
+
+// decide reaches the verdict on some checks.
+//
+// The claim needs all of them to be true, or most. It fails once too many are
+// refuted, after Holm's correction. It holds if enough are shown; that takes no
+// correction when all are needed, and otherwise that of a partial conjunction
+// (Benjamini and Heller 2008).
+func decide(c *config.Config, all []check, most bool) Result {
+	needed := len(all)
+	if most {
+		needed = len(all)/2 + 1
+	}
+	fatal := len(all) - needed + 1 // so many false checks make the claim false
+
+	// From the worst check to the best; those with no test lie between the two sides.
+	slices.SortStableFunc(all, func(a, b check) int { return cmp.Compare(a.rank(), b.rank()) })
+	r, refuting := Result{Verdict: Inconclusive, Checks: len(all)}, make([]float64, len(all))
+	for i, k := range all {
+		refuting[i] = 1
+		if p := stats.PValue(k.n, k.inside); k.inside < 0 {
+			refuting[i] = p
+		} else if p*float64(fatal) < stats.Alpha {
+			r.Held++
+		}
+	}
+	for _, p := range stats.Holm(refuting) {
+		if p < stats.Alpha {
+			r.Failed++
+		}
+	}
+
+	k := all[fatal-1]
+	r.Measure, r.At, r.Bounds = k.measure(c), k.at(c), bounds(k.test.Bounds)
+	r.N, r.Estimate, r.Low, r.High = k.n, k.value, k.low, k.high
+	switch {
+	case r.Failed >= fatal:
+		r.Verdict = Fails
+	case r.Held >= needed:
+		r.Verdict = Holds
+	case k.n == 1:
+		r.Note = "One repeat gives no interval; it takes two or more."
+	case math.IsNaN(k.inside):
+		r.Note = "The measure is undefined here."
+	case k.inside < 0:
+		r.setRepeats(stats.RepeatsNeeded(k.n, k.inside, stats.Alpha/float64(needed)), c.Repeats)
+	default:
+		r.setRepeats(stats.RepeatsNeeded(k.n, k.inside, stats.Alpha/float64(fatal)), c.Repeats)
+	}
+	if slices.ContainsFunc(all, func(k check) bool { return k.incomplete }) {
+		// The runs that failed may be the very ones that would refute it.
+		r.Note = "Incomplete: some of its runs are missing or failed."
+		if r.Verdict != Inconclusive {
+			r.Note += fmt.Sprintf(" On the finished ones it %s.", r.Verdict)
+		}
+		r.Verdict, r.Repeats = Inconclusive, 0
+	}
+	return r
+}
+
+func (k *check) rank() float64 {
+	if math.IsNaN(k.inside) {
+		return 0
+	}
+	return k.inside
+}
+
+// setRepeats turns the defined repeats that are needed into a value for the
+// repeats key, with two significant digits.
+func (r *Result) setRepeats(defined float64, repeats int) {
+	n := math.Ceil(defined * float64(repeats) / float64(r.N))
+	if n > config.MaxRepeats {
+		r.Note = "The estimate lies so near a bound that no feasible number of repeats would decide."
+		return
+	}
+	unit := math.Pow10(max(0, int(math.Log10(n))-1))
+	r.Repeats = int(math.Ceil(n/unit) * unit)
+}
