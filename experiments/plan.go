@@ -75,13 +75,17 @@ func (p *Plan) check(point int) (needs, error) {
 	values := p.Config.At(point)
 	top, err := p.study.settle(values, p.inputs)
 	for i := 0; err == nil && i < len(p.Config.Methods); i++ {
-		if m := &p.Config.Methods[i]; len(m.Overrides) > 0 {
-			variant, err := p.study.settle(overridden(values, m), p.inputs)
-			if err != nil {
-				return needs{}, fmt.Errorf("method.%s: %w", m.Name, err)
-			}
-			top.bytes = max(top.bytes, variant.bytes)
+		m, own := &p.Config.Methods[i], top
+		if len(m.Overrides) > 0 {
+			own, err = p.study.settle(overridden(values, m), p.inputs)
 		}
+		if err == nil && m.Program == nil {
+			err = own.refuses[p.Config.Study.Methods[m.Base].Name]
+		}
+		if err != nil {
+			return needs{}, fmt.Errorf("method.%s: %w", m.Name, err)
+		}
+		top.bytes = max(top.bytes, own.bytes)
 	}
 	return top.needs, err
 }

@@ -14,7 +14,7 @@ var studies = []runnable{
 
 	// softquery
 
-	// mmm
+	mmmStudy,
 }
 
 // Studies returns what each study declares of itself.

@@ -47,6 +47,8 @@ type needs struct {
 	bytes float64 // peak memory, within a factor of about two
 	work  float64 // cost relative to the study's other points, to balance shards
 	truth bool    // the data has a known truth, so reference methods can run
+
+	refuses map[string]error // why a built-in method, by name, cannot run with these settings
 }
 
 // score is one figure of one trial. A metric that a method or the data does not

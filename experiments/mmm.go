@@ -1,0 +1,149 @@
+package experiments
+
+import (
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/sim"
+)
+
+// mmmStudy is the experiment of Shyu et al. (2004): retrieval within clusters of
+// image databases, against retrieval from all of them.
+var mmmStudy = &study[mmmSettings, mmmMethod]{
+	name:           "mmm",
+	about:          "Clustering image databases by their query log, and retrieval within the clusters (Shyu et al. 2004)",
+	methods:        mmmMethods,
+	defaultMethods: []string{"serial", "greedy"},
+	metrics: []config.Metric{
+		{Name: "accuracy", Label: "Accuracy", Unit: "%", Better: config.Higher, Floor: 0.05,
+			Help: "share of the top images that are relevant; over all scopes, the mean of the five"},
+		{Name: "serial_accuracy", Label: "Accuracy of MMM Serial", Unit: "%", Better: config.Higher, Floor: 0.05,
+			Help: "accuracy of Eq. 7-9 over the whole corpus, on the same queries"},
+		{Name: "loss", Label: "Loss against MMM Serial", Unit: "points", Better: config.Lower, Floor: 0.1,
+			Help: "serial_accuracy minus accuracy"},
+		{Name: "cost", Label: "Cost", Unit: "% of the corpus", Better: config.Lower, Floor: 0.05,
+			Help: "mean share of the images that a query reads"},
+		{Name: "switches", Label: "Cluster switches", Unit: "per query", Better: config.Lower, Floor: 0.005,
+			Help: "clusters that a test query's pattern touches, minus 1"},
+		{Name: "ari", Label: "Adjusted Rand index", Better: config.Higher, Floor: 0.01,
+			Help: "agreement of the clusters with the planted groups"},
+		{Name: "phi_access", Label: "Correlation of phi with accesses", Better: config.Higher, Floor: 0.01,
+			Help: "Spearman correlation of the databases' stationary probabilities with their counts of accesses"},
+	},
+	axes:     []config.Axis{{Name: "scope", Label: "Scope (images retrieved)"}, {Name: "cluster", Label: "Cluster"}},
+	defaults: mmmDefaults,
+	keys:     mmmKeys,
+	prepare:  prepareMMM,
+	trial:    mmmTrial,
+	outside:  askMMM,
+	generate: generateMMM,
+}
+
+// mmmSettings holds the study's keys.
+type mmmSettings struct {
+	corpus   sim.CorpusOptions
+	users    sim.TraceOptions
+	testPool string
+
+	photos, table, trace string
+	holdout              float64
+	files                *imageFiles // what those paths hold; nil for a simulated corpus
+
+	mmmModelKeys
+}
+
+// mmmModelKeys are the keys that methods see.
+type mmmModelKeys struct {
+	Capacity int              `json:"capacity"`
+	Adjust   algos.Adjustment `json:"adjust"`
+	Ranker   algos.Ranker     `json:"ranker"`
+	Factor   string           `json:"factor"`
+	Order    string           `json:"order"`
+	Cold     algos.ColdRule   `json:"cold"`
+}
+
+func (k mmmModelKeys) searchOptions() algos.SearchOptions {
+	return algos.SearchOptions{Top: widestScope, Ranker: k.Ranker, Clamp: k.Factor == "clamp", Descending: k.Order == "descending", Cold: k.Cold}
+}
+
+// The paper's counts.
+const paperTrainQueries, paperTestQueries = 1400, 160
+
+func mmmDefaults() mmmSettings {
+	return mmmSettings{
+		corpus: sim.CorpusOptions{DealOptions: sim.DealOptions{Databases: 12, Groups: 3, Locality: 0.8},
+			Images: 18_700, Concepts: 72, Spread: 1.05, ColourFloor: 0.05},
+		users: sim.TraceOptions{Train: config.Auto, Test: config.Auto, Shown: config.Auto,
+			Popularity: 0.5, Hit: 0.9, Noise: 0.01, MaxFreq: 100, Zipf: 1},
+		testPool: "any",
+		holdout:  0.2,
+		mmmModelKeys: mmmModelKeys{Capacity: 4, Adjust: algos.AdjustPow10, Ranker: algos.RankMMM,
+			Factor: "literal", Order: "index", Cold: algos.ColdFeatures},
+	}
+}
+
+func mmmKeys(s *mmmSettings) []config.Key {
+	const photos, table, trace = "data.photos", "data.table", "data.trace"
+	c, u := &s.corpus, &s.users
+	return []config.Key{
+		config.Int(&c.Databases, "data.databases", 1, algos.MaxDatabases, "number of image databases").Unless(table),
+		config.Int(&c.Images, "data.images", 2, sim.MaxCorpusImages, "number of images").Unless(photos, table),
+		config.Int(&c.Groups, "data.groups", 1, algos.MaxDatabases, "planted groups of databases").Unless(table),
+		config.Int(&c.Concepts, "data.concepts", 1, sim.MaxConcepts, "concepts; each is at home in one group").Unless(photos, table),
+		config.Float(&c.Locality, "data.locality", 0, 1, "share of a database drawn from the concepts at home in its group").Unless(table),
+		config.Float(&c.Spread, "data.spread", 0, 10, "standard deviation of images about their concept's centre").Unless(photos, table),
+		config.Float(&c.ColourFloor, "data.colour_floor", 0, 1, "colour shares below this become 0").Unless(table),
+		config.Float(&u.Popularity, "data.popularity", 0, 10, "the database of rank r draws queries in proportion to r^-popularity").Unless(trace),
+		config.Int(&u.Train, "data.train_queries", 0, sim.MaxCorpusImages,
+			"training queries; auto is 1400, or 7.5% of the images if they are real or too few for that").OrAuto().Unless(trace),
+		config.Int(&u.Test, "data.test_queries", 1, sim.MaxCorpusImages, "test queries; auto is 160, but at most a fifth of the images").OrAuto().Unless(trace),
+		config.Choice(&s.testPool, "data.test_pool", "test any image, or only those that some training pattern holds", "any", "warm").Unless(trace),
+		config.Int(&u.Shown, "data.shown", 1, 10_000, "images shown to a simulated user; auto is 50, or 20 for fewer than 5000 real images").OrAuto().Unless(trace),
+		config.Float(&u.Hit, "data.p_hit", 0, 1, "chance that the user marks an image of the query's concept").Unless(trace),
+		config.Float(&u.Noise, "data.p_noise", 0, 1, "chance that the user marks any other image").Unless(trace),
+		config.Int(&u.MaxFreq, "data.max_freq", 1, 1_000_000_000, "frequency of the commonest training query").Unless(trace),
+		config.Float(&u.Zipf, "data.zipf", 0, 10, "the query of rank r has frequency ceil(max_freq / r^zipf)").Unless(trace),
+		config.Path(&s.photos, photos, "real photos, in a folder for each concept; they are dealt to the databases"),
+		config.Path(&s.table, table, "a real image table: image,database[,concept],<feature>..."),
+		config.Path(&s.trace, trace, "a real query log for the table: query,image[,freq]"),
+		config.Float(&s.holdout, "data.holdout", 0, 1, "share of the log's query images held out as tests").AboveLowest().BelowHighest().With(trace),
+
+		config.Int(&s.Capacity, "model.capacity", 1, algos.MaxDatabases, "most databases in a cluster"),
+		config.Choice(&s.Adjust, "model.adjust", "the factor F(n) of Eq. 1: 10^n, 1, or the nth root of the term",
+			algos.AdjustPow10, algos.AdjustNone, algos.AdjustRoot),
+		config.Choice(&s.Ranker, "model.ranker", "how the images searched are ranked; mmm is Eq. 7-9", algos.Rankers()...),
+		config.Choice(&s.Factor, "model.factor", "keep the negative factors of Eq. 7-8, or raise them to 0", "literal", "clamp"),
+		config.Choice(&s.Order, "model.order", "take the query's features in index order, or largest first", "index", "descending"),
+		config.Choice(&s.Cold, "model.cold", "what orders the images that Eq. 7-9 score alike",
+			algos.ColdFeatures, algos.ColdAffinity, algos.ColdNone),
+	}
+}
+
+func mmmTrial(t *trial, top, own *mmmSettings, m method[mmmMethod]) ([]score, error) {
+	data, err := top.data(t)
+	if err != nil {
+		return nil, err
+	}
+	task := &mmmTask{trial: t, index: data.index, train: data.train, mmmModelKeys: own.mmmModelKeys}
+	for _, p := range data.test {
+		task.queries = append(task.queries, p.Query)
+	}
+	if m.reference {
+		task.groups = data.Group
+	}
+	answer, err := timed(t, func() (*mmmAnswer, error) { return task.answer(m.run) })
+	if err != nil {
+		return nil, err
+	}
+	yardstick := *task
+	yardstick.mmmModelKeys = top.mmmModelKeys
+	yardstick.Ranker = algos.RankMMM
+	serial, err := searchSerially(&yardstick)
+	if err != nil {
+		return nil, err
+	}
+	similarity, err := task.similarity()
+	if err != nil {
+		return nil, err
+	}
+	return data.score(answer, serial, similarity.Stationary())
+}

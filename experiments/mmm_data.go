@@ -1,0 +1,190 @@
+package experiments
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/replace"
+	"github.com/cbirlab/cbirlab/sim"
+)
+
+// imageFiles is what a user's files hold.
+type imageFiles struct {
+	table *sim.ImageTable
+	index *algos.ImageIndex // of a table; photos have no databases until they are dealt
+	trace []algos.Pattern   // nil if it is to be simulated
+}
+
+func prepareMMM(s *mmmSettings, in *inputs) (n needs, err error) {
+	images, features, databases := s.corpus.Images, 19, s.corpus.Databases
+	switch {
+	case s.photos != "" && s.table != "":
+		err = errors.New("data.photos and data.table are both set; choose one")
+	case s.trace != "" && s.table == "":
+		err = errors.New("data.trace needs data.table, the image table whose ids it lists")
+	case s.table != "":
+		s.files, err = s.readTable(in)
+	case s.photos != "":
+		if err = dataKeyError(s.corpus.DealOptions.Check()); err == nil {
+			s.files, err = s.readPhotos(in)
+		}
+	default:
+		err = dataKeyError(s.corpus.Check())
+	}
+	if err != nil {
+		return n, err
+	}
+	if s.files != nil {
+		images, features = len(s.files.table.Images), len(s.files.table.Features)
+	}
+	if s.table != "" {
+		databases = s.files.index.Databases
+	}
+	queries, listed := 0.0, 0.0
+	if s.trace != "" {
+		queries = float64(len(s.files.trace)) * s.holdout
+	} else {
+		s.completeUsers(images)
+		queries = float64(s.users.Train + s.users.Test)
+		listed, err = queries*float64(min(s.users.Shown, images)), dataKeyError(s.users.Check(images))
+	}
+	n = needs{
+		bytes: float64(images*(16*features+100)+48*databases*databases) + 16*listed + 4000*queries,
+		work:  float64(images*features) * (queries + 500),
+		truth: s.table == "",
+	}
+	if tooLarge := algos.CheckExact(databases, s.Capacity); tooLarge != nil {
+		n.refuses = map[string]error{"exact": fmt.Errorf("model.capacity: %w", tooLarge)}
+	}
+	return n, err
+}
+
+// dataKeyError completes an error of sim, which starts with the name of a key.
+func dataKeyError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("data.%w", err)
+}
+
+// completeUsers replaces each "auto". On real images the rules leave about as
+// many images warm as in the simulation.
+func (s *mmmSettings) completeUsers(images int) {
+	u := &s.users
+	u.WarmTests = s.testPool == "warm"
+	if u.Test == config.Auto {
+		u.Test = max(1, min(paperTestQueries, images/5))
+	}
+	if u.Train == config.Auto {
+		if u.Train = paperTrainQueries; s.files != nil || u.Train+u.Test > images {
+			u.Train = int(math.Round(0.075 * float64(images)))
+		}
+	}
+	if u.Shown == config.Auto {
+		if u.Shown = 50; s.files != nil && images < 5000 {
+			u.Shown = 20
+		}
+	}
+}
+
+func (s *mmmSettings) readTable(in *inputs) (*imageFiles, error) {
+	type tableKey struct{ table string }
+	files, err := load(in, tableKey{s.table}, func() (*imageFiles, error) {
+		table, err := sim.ReadImageTable(s.table)
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintln(in.messages, table.Summary)
+		index, err := algos.NewImageIndex(table.Corpus)
+		return &imageFiles{table: table, index: index}, err
+	})
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("data.table: %w", err)
+	case s.trace == "" && files.table.Concept == nil:
+		return nil, fmt.Errorf("data.table: %s has no concept column to simulate users from, so data.trace must give a query log", s.table)
+	case s.trace == "":
+		return files, nil
+	}
+	type traceKey struct{ table, trace string }
+	return load(in, traceKey{s.table, s.trace}, func() (*imageFiles, error) {
+		log, err := sim.ReadTrace(s.trace, files.table.Images)
+		if err == nil {
+			fmt.Fprintln(in.messages, log.Summary)
+			_, _, err = sim.HoldOut(log.Patterns, s.holdout, sim.Stream(0, 0, "")) // fails for every stream or for none
+		}
+		if err != nil {
+			return nil, fmt.Errorf("data.trace: %w", err)
+		}
+		return &imageFiles{files.table, files.index, log.Patterns}, nil
+	})
+}
+
+func (s *mmmSettings) readPhotos(in *inputs) (*imageFiles, error) {
+	return nil, errors.New("data.photos: no reader")
+}
+
+// mmmData is the data of one trial, with its truth.
+type mmmData struct {
+	*sim.Collection
+	index       *algos.ImageIndex
+	source      []int // for dealt photos, the place of each image among the files
+	train, test []algos.Pattern
+}
+
+func (s *mmmSettings) data(t *trial) (*mmmData, error) {
+	return stage(t, "corpus and trace", struct{}{}, func() (d *mmmData, err error) {
+		d = new(mmmData)
+		switch {
+		case s.table != "":
+			d.Collection, d.index = &sim.Collection{Corpus: s.files.table.Corpus, Concept: s.files.table.Concept}, s.files.index
+		case s.photos != "":
+			photos := s.files.table.Corpus // a folder is a concept
+			d.Collection, d.source, err = sim.Deal(photos.Features, photos.Database, s.corpus.DealOptions, t.stream("corpus"))
+		default:
+			d.Collection, err = sim.NewCollection(s.corpus, t.stream("corpus"))
+		}
+		if err == nil && d.index == nil {
+			d.index, err = algos.NewImageIndex(d.Corpus)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if s.trace != "" {
+			d.train, d.test, err = sim.HoldOut(s.files.trace, s.holdout, t.stream("holdout"))
+		} else {
+			d.train, d.test, err = sim.NewTrace(d.index, d.Concept, s.users, t.stream("trace"))
+		}
+		return d, err
+	})
+}
+
+// generateMMM writes the corpus, the training queries and the test queries.
+func generateMMM(t *trial, s *mmmSettings, dir string) error {
+	d, err := s.data(t)
+	if err != nil {
+		return err
+	}
+	table := &sim.ImageTable{Corpus: d.Corpus, Concept: d.Concept,
+		Databases: sim.NumberedIDs("db", d.Databases), Features: sim.NumberedIDs("f", 19)}
+	switch {
+	case s.table != "":
+		table = s.files.table
+	case s.photos != "":
+		table.Concepts = s.files.table.Databases
+		for _, i := range d.source {
+			table.Images = append(table.Images, s.files.table.Images[i])
+		}
+	default:
+		table.Images, table.Concepts = sim.NumberedIDs("img", len(d.Database)), sim.NumberedIDs("c", s.corpus.Concepts)
+	}
+	writeTrace := func(name string, trace []algos.Pattern) error {
+		return replace.File(filepath.Join(dir, name), func(w io.Writer) error { return sim.WriteTrace(w, trace, table.Images) })
+	}
+	return errors.Join(replace.File(filepath.Join(dir, "table.csv"), table.Write), writeTrace("trace.csv", d.train), writeTrace("tests.csv", d.test))
+}

@@ -1,0 +1,71 @@
+package experiments
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// askMMM is the method of an outside program. It can say which images it read
+// only by answering with clusters; rankings alone cost the whole corpus.
+func askMMM(task *mmmTask) (*mmmAnswer, error) {
+	type pattern struct {
+		Query  int     `json:"query"`
+		Images []int   `json:"images"`
+		Freq   float64 `json:"freq"`
+	}
+	request := struct {
+		Features  [][]float32 `json:"features"`
+		Database  []int       `json:"database"`
+		Databases int         `json:"databases"`
+		Trace     []pattern   `json:"trace"`
+		Queries   []int       `json:"queries"`
+		Top       int         `json:"top"`
+		mmmModelKeys
+	}{Database: task.index.Database, Databases: task.index.Databases, Trace: []pattern{},
+		Queries: task.queries, Top: widestScope, mmmModelKeys: task.mmmModelKeys}
+	for i := range task.index.Database {
+		request.Features = append(request.Features, task.index.Features.Row(i))
+	}
+	for _, p := range task.train {
+		request.Trace = append(request.Trace, pattern(p))
+	}
+	var answer struct {
+		Clusters []answerIndex `json:"clusters"`
+		Rankings [][]answerIndex `json:"rankings"`
+	}
+	if err := task.trial.ask(&request, &answer); err != nil {
+		return nil, err
+	}
+	a := &mmmAnswer{clusters: plainIndices(answer.Clusters)}
+	if answer.Rankings != nil {
+		a.rankings = make([][]int, len(answer.Rankings))
+	}
+	for u, ranking := range answer.Rankings {
+		a.rankings[u] = plainIndices(ranking)
+	}
+	return a, nil
+}
+
+// answerIndex is a whole number in an answer. It takes 3.0 as 3, and refuses null,
+// which a plain int would take as 0.
+type answerIndex int32
+
+func (i *answerIndex) UnmarshalJSON(text []byte) error {
+	x, err := strconv.ParseFloat(string(text), 64)
+	if *i = answerIndex(x); err != nil || float64(*i) != x {
+		return fmt.Errorf("%.40s is not the number of an image or a cluster", text)
+	}
+	return nil
+}
+
+// plainIndices keeps the difference between an absent list and an empty one.
+func plainIndices(list []answerIndex) []int {
+	if list == nil {
+		return nil
+	}
+	plain := make([]int, len(list))
+	for u, i := range list {
+		plain[u] = int(i)
+	}
+	return plain
+}
