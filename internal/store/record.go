@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"hash/crc32"
+	"math"
 	"slices"
 	"strconv"
 
@@ -101,7 +102,9 @@ func parseRun(rest fields, state table.State, study *config.Study) (table.Run, b
 		if err != nil || s.Metric < 0 {
 			return run, false
 		}
-		s.Value, err = strconv.ParseFloat(string(value), 64)
+		if s.Value, err = strconv.ParseFloat(string(value), 64); math.IsInf(s.Value, 0) {
+			return run, false
+		}
 		run.Scores = append(run.Scores, s)
 	}
 	slices.SortFunc(run.Scores, table.CompareScores)
