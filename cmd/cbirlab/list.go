@@ -15,6 +15,8 @@ import (
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
+//go:generate go test -run TestKeyReferenceIsCurrent -update
+
 func listCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:       "list [STUDY]",

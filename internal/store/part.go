@@ -15,7 +15,7 @@ import (
 // How long a finished record may wait before it is safe from a kill, and from a
 // power cut.
 const (
-	flushEvery = 200 * time.Millisecond
+	flushEvery = 50 * time.Millisecond
 	syncEvery  = time.Second
 )
 
