@@ -89,7 +89,7 @@ func rootCommand() *cobra.Command {
 
 	// query
 
-	// features
+		featuresCommand(),
 
 	// partition and search
 	)

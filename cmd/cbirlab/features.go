@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/progress"
+	"github.com/cbirlab/cbirlab/sim"
+)
+
+func featuresCommand() *cobra.Command {
+	var (
+		colourFloor float64
+		workers     int
+	)
+	cmd := &cobra.Command{
+		Use:   "features FOLDER",
+		Short: "Print the image table of a folder of photos",
+		Long: `Print an image table: image, database, 13 colour features and 6 texture features.
+
+Each subfolder is a database. A photo's id is its path, starting with FOLDER as
+you typed it. JPEG, PNG, GIF, WebP, TIFF and BMP files are read; others are skipped.`,
+		Example: "  cbirlab features photos > table.csv",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !(colourFloor >= 0 && colourFloor <= 1) {
+				return fmt.Errorf("--colour-floor is %g; 0 to 1 is allowed", colourFloor)
+			}
+			if workers < 1 {
+				return fmt.Errorf("--workers is %d; 1 or more is allowed", workers)
+			}
+			photos, err := sim.FindPhotos(args[0])
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(cmd.ErrOrStderr(), photos.Summary)
+			meter := progress.Start(cmd.ErrOrStderr(), "photos", len(photos.Paths))
+			raw, err := photos.Measure(cmd.Context(), workers, func() { meter.Add(1) })
+			if meter.Stop(); err != nil {
+				return err
+			}
+			if err := photos.Table(raw, colourFloor).Write(cmd.OutOrStdout()); err != nil {
+				return failure{err}
+			}
+			return nil
+		},
+	}
+	cmd.Flags().Float64Var(&colourFloor, "colour-floor", algos.DefaultColourFloor, "colour shares below this become 0")
+	cmd.Flags().IntVar(&workers, "workers", runtime.GOMAXPROCS(0), "photos to decode at once")
+	return cmd
+}
