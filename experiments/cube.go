@@ -19,8 +19,9 @@ type cubeSettings struct {
 	hide  sim.HideOptions
 
 	path    string
+	reading sim.RatingsOptions
 	holdout float64
-	ratings *algos.Sparse // the file's, scaled to [0, 1]; nil on synthetic data
+	ratings *sim.Ratings // nil on synthetic data
 
 	users, cells int // the size of either kind of data
 }
@@ -29,6 +30,7 @@ func defaultCube() cubeSettings {
 	return cubeSettings{
 		cube:    sim.CubeOptions{Clusters: 6, UsersPerCluster: 30, Images: 60, Classes: 3, Spread: 0.2},
 		hide:    sim.HideOptions{Missing: config.Auto, Hiding: sim.HideUniform, Skew: 1},
+		reading: sim.RatingsOptions{Duplicates: "error"},
 		holdout: 0.2,
 	}
 }
@@ -47,6 +49,9 @@ func (s *cubeSettings) keys() []config.Key {
 		config.Float(&s.hide.Skew, "data.skew", 0, sim.MaxSkew, "strength of popular or value hiding").Late().Unless(ratingsKey),
 		config.Path(&s.path, ratingsKey, "file of real ratings, long or wide, in place of the generated users"),
 		config.Float(&s.holdout, "data.holdout", 0, 1, "share of the ratings held out for scoring").AboveLowest().BelowHighest().With(ratingsKey),
+		config.Interval(&s.reading.Range, "data.range", "lowest and highest rating of the scale; auto is those of the file").With(ratingsKey),
+		config.Texts(&s.reading.MissingValues, "data.missing_values", `cells that mean "not rated", beside empty ones and NA`).With(ratingsKey),
+		config.Choice(&s.reading.Duplicates, "data.duplicates", "what becomes of a rating given twice", sim.DuplicateRules...).With(ratingsKey),
 	}
 }
 
@@ -68,15 +73,26 @@ func (s *cubeSettings) prepare(in *inputs) error {
 	if err := s.read(in); err != nil {
 		return err
 	}
-	s.users, s.cells = s.ratings.Rows, s.ratings.Cols
-	total := float64(len(s.ratings.Value))
+	total := float64(len(s.ratings.Cells.Value))
 	if held := math.RoundToEven(s.holdout * total); held == 0 || held == total {
 		return fmt.Errorf("data.holdout = %v holds out %.0f of the %.0f ratings; it must leave some on each side", s.holdout, held, total)
 	}
 	return nil
 }
 
-func (s *cubeSettings) read(*inputs) error { return fmt.Errorf("%s: no reader", ratingsKey) }
+func (s *cubeSettings) read(in *inputs) (err error) {
+	s.ratings, err = load(in, fmt.Sprintf("ratings %q %#v", s.path, s.reading), func() (*sim.Ratings, error) {
+		ratings, err := sim.ReadRatings(s.path, s.reading)
+		if err == nil {
+			fmt.Fprintln(in.messages, ratings.Summary)
+		}
+		return ratings, err
+	})
+	if err == nil {
+		s.users, s.cells = s.ratings.Cells.Rows, s.ratings.Cells.Cols
+	}
+	return err
+}
 
 // checkK refuses more clusters than users, or centroids too large to hold.
 func (s *cubeSettings) checkK(key string, k int) error {
@@ -97,7 +113,7 @@ func (s *cubeSettings) checkK(key string, k int) error {
 func (s *cubeSettings) needs(k int) needs {
 	stored := float64(s.users) * float64(s.cells)
 	if s.ratings != nil {
-		stored = float64(len(s.ratings.Value))
+		stored = float64(len(s.ratings.Cells.Value))
 	}
 	return needs{bytes: 24*stored + 48*float64(k)*float64(s.users+s.cells), work: stored * float64(k+4), truth: s.ratings == nil}
 }
@@ -136,7 +152,7 @@ func (s *cubeSettings) profiles(t *trial) (*profiles, error) {
 // splitRatings holds cells out and only then thins the rest, so that every
 // missing factor is scored on the same cells.
 func (s *cubeSettings) splitRatings(t *trial, id profilesID) (*profiles, error) {
-	observed, held, err := sim.Split(s.ratings, s.holdout, t.stream("holdout"))
+	observed, held, err := sim.Split(s.ratings.Cells, s.holdout, t.stream("holdout"))
 	if err == nil && s.hide.Missing > 0 {
 		observed, _, err = sim.Split(observed, s.hide.Missing, t.stream("holes"))
 	}

@@ -30,7 +30,7 @@ func askMMM(task *mmmTask) (*mmmAnswer, error) {
 		request.Trace = append(request.Trace, pattern(p))
 	}
 	var answer struct {
-		Clusters []answerIndex `json:"clusters"`
+		Clusters []answerIndex   `json:"clusters"`
 		Rankings [][]answerIndex `json:"rankings"`
 	}
 	if err := task.trial.ask(&request, &answer); err != nil {
