@@ -19,6 +19,16 @@ type Panel struct {
 	Cells func(evaluator int) []float32
 }
 
+// NewPanel returns the panel of evaluators who state their own memberships: the
+// rows of x, which has a column for each cell of the system profile.
+func NewPanel(system []float32, x *Sparse, trust []Trust) Panel {
+	fill, cells := filling{shared: &Matrix{Rows: 1, Cols: len(system), Data: system}}, make([]float32, len(system))
+	return Panel{System: system, Trust: trust, Cells: func(evaluator int) []float32 {
+		fill.row(cells, x, evaluator)
+		return cells
+	}}
+}
+
 // Aggregation sets answer, which is as long as the system profile, to the
 // memberships that it predicts for the panel's user. A user who trusts nobody
 // gets the system profile.

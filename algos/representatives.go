@@ -5,6 +5,10 @@ import (
 	"math/rand/v2"
 )
 
+// DefaultRepresentatives is the number beyond which quality stops rising in the
+// paper's experiment.
+const DefaultRepresentatives = 50
+
 // Closeness says over which cells a user is compared with a representative.
 type Closeness string
 
@@ -22,18 +26,15 @@ type Completed struct {
 	fill filling
 }
 
-// Complete fills the holes of x by [EICI] up to its last interpolation, which
-// is to say without its last clustering. The table must not change afterwards.
-func Complete(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Completed, error) {
-	fit, err := EL(x, o, rng)
-	for i := 1; i < o.Interpolations && err == nil; i++ {
-		fit, err = Reinterpolate(x, fit, o, rng)
-	}
+// Complete fills each hole of x with the mean of its row's cluster in an earlier
+// fit. The paper's is that of [EI], which makes this EICI's second
+// interpolation. The table must not change afterwards.
+func Complete(x *Sparse, earlier *Fit) (*Completed, error) {
+	means, err := ClusterMeans(x, earlier.Labels, earlier.Centroids.Rows)
 	if err != nil {
 		return nil, err
 	}
-	means, err := ClusterMeans(x, fit.Labels, o.K)
-	return &Completed{x: x, fill: filling{shared: means, labels: fit.Labels}}, err
+	return &Completed{x: x, fill: filling{shared: means, labels: earlier.Labels}}, nil
 }
 
 // Representatives are the only evaluators that the soft query system stores
