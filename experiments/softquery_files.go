@@ -1,0 +1,77 @@
+package experiments
+
+import (
+	"cmp"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/delimited"
+	"github.com/cbirlab/cbirlab/internal/replace"
+	"github.com/cbirlab/cbirlab/sim"
+)
+
+// generateSoftQuery writes the observed cells as ratings and as memberships. For
+// synthetic data it adds made-up attributes, terms and trust, which no trial
+// uses, so that every form of the query command has something to run on.
+func generateSoftQuery(t *trial, s *softSettings, dir string) error {
+	p, err := s.data.profiles(t)
+	if err != nil {
+		return err
+	}
+	if err := generateIncomplete(t, &incompleteSettings{data: s.data}, dir); err != nil {
+		return err
+	}
+	classes := append([]string{"classic", "dark", "still life"}, sim.NumberedIDs("class", s.data.cube.Classes)[min(3, s.data.cube.Classes):]...)
+	m := &sim.Memberships{Users: sim.NumberedIDs("u", s.data.users), Images: sim.NumberedIDs("img", s.data.cube.Images),
+		Classes: classes[:s.data.cube.Classes], Cells: p.observed}
+	return cmp.Or(
+		replace.File(filepath.Join(dir, "memberships.csv"), m.Write),
+		replace.File(filepath.Join(dir, "features.csv"), sampleAttributes(t, m.Images).Write),
+		replace.File(filepath.Join(dir, "terms.csv"), func(w io.Writer) error { return writeSampleTerms(w, t, m.Users) }),
+		replace.File(filepath.Join(dir, "trust.csv"), func(w io.Writer) error { return writeSampleTrust(w, m.Users, s.data.cube.UsersPerCluster) }),
+	)
+}
+
+func sampleAttributes(t *trial, images []string) *sim.Attributes {
+	rng, media := t.stream("attributes"), []string{"oil", "watercolour", "ink"}
+	cost, year, medium := sim.Attribute{Name: "cost"}, sim.Attribute{Name: "year"}, sim.Attribute{Name: "medium"}
+	for range images {
+		cost.Numbers = append(cost.Numbers, float64(100*(1+rng.IntN(100))))
+		year.Numbers = append(year.Numbers, float64(1800+rng.IntN(200)))
+		medium.Text = append(medium.Text, media[rng.IntN(len(media))])
+	}
+	return &sim.Attributes{Images: images, Columns: []sim.Attribute{cost, year, medium}}
+}
+
+var sampleTerms = []string{"very low", "low", "medium", "high", "very high"}
+
+// writeSampleTerms gives each user a value for each word, within its fifth of the scale.
+func writeSampleTerms(w io.Writer, t *trial, users []string) error {
+	rng, out := t.stream("terms"), delimited.NewWriter(w)
+	out.Header("user", "term", "value")
+	for _, user := range users {
+		for band, word := range sampleTerms {
+			out.Text(user)
+			out.Text(word)
+			out.Float(float64(20*band+rng.IntN(20)) / 100)
+			out.End()
+		}
+	}
+	return out.Flush()
+}
+
+// writeSampleTrust has each user trust the next three of the same true cluster,
+// from very high to medium.
+func writeSampleTrust(w io.Writer, users []string, usersPerCluster int) error {
+	out := delimited.NewWriter(w)
+	out.Header("user", "evaluator", "confidence")
+	for cluster := range slices.Chunk(users, usersPerCluster) {
+		for i, user := range cluster {
+			for step := 1; step <= min(3, len(cluster)-1); step++ {
+				out.Header(user, cluster[(i+step)%len(cluster)], sampleTerms[len(sampleTerms)-step])
+			}
+		}
+	}
+	return out.Flush()
+}
