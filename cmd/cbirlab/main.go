@@ -83,11 +83,11 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		reproduceCommand(), runCommand(), reportCommand(), replayCommand(), listCommand(), showCommand(), generateCommand(),
 
-	// check
+		// check
 
-	// cluster
+		// cluster
 
-	// query
+		queryCommand(),
 
 		featuresCommand(),
 
