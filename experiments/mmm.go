@@ -123,10 +123,7 @@ func mmmTrial(t *trial, top, own *mmmSettings, m method[mmmMethod]) ([]score, er
 	if err != nil {
 		return nil, err
 	}
-	task := &mmmTask{trial: t, index: data.index, train: data.train, mmmModelKeys: own.mmmModelKeys}
-	for _, p := range data.test {
-		task.queries = append(task.queries, p.Query)
-	}
+	task := data.task(t, own.mmmModelKeys)
 	if m.reference {
 		task.groups = data.Group
 	}
@@ -134,10 +131,9 @@ func mmmTrial(t *trial, top, own *mmmSettings, m method[mmmMethod]) ([]score, er
 	if err != nil {
 		return nil, err
 	}
-	yardstick := *task
-	yardstick.mmmModelKeys = top.mmmModelKeys
+	yardstick := data.task(t, top.mmmModelKeys)
 	yardstick.Ranker = algos.RankMMM
-	serial, err := searchSerially(&yardstick)
+	serial, err := searchSerially(yardstick)
 	if err != nil {
 		return nil, err
 	}

@@ -164,6 +164,15 @@ func (s *mmmSettings) data(t *trial) (*mmmData, error) {
 	})
 }
 
+// task returns the data without its truth.
+func (d *mmmData) task(t *trial, keys mmmModelKeys) *mmmTask {
+	task := &mmmTask{trial: t, index: d.index, train: d.train, mmmModelKeys: keys}
+	for _, p := range d.test {
+		task.queries = append(task.queries, p.Query)
+	}
+	return task
+}
+
 // generateMMM writes the corpus, the training queries and the test queries.
 func generateMMM(t *trial, s *mmmSettings, dir string) error {
 	d, err := s.data(t)

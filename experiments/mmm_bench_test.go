@@ -1,0 +1,72 @@
+package experiments
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/cbirlab/cbirlab/algos"
+)
+
+// mmmAt returns the prepared settings of a corpus scale times the paper's size.
+func mmmAt(tb testing.TB, scale float64) *mmmSettings {
+	s := mmmDefaults()
+	s.corpus.Images, s.users.Train = int(18_700*scale), int(paperTrainQueries*scale)
+	s.corpus.Databases, s.corpus.Groups, s.corpus.Concepts = int(12*max(1, scale)), int(3*max(1, scale)), int(72*scale)
+	if _, err := prepareMMM(&s, nil); err != nil {
+		tb.Fatal(err)
+	}
+	return &s
+}
+
+func mmmTrialOf(tb testing.TB, seed uint64) *trial {
+	return &trial{ctx: tb.Context(), seed: seed, workers: 1, stages: new(stages)}
+}
+
+// BenchmarkMMMStudy times one trial of MMM Serial and MMM Cluster, data included.
+func BenchmarkMMMStudy(b *testing.B) {
+	for _, scale := range []float64{1, 10} {
+		b.Run(fmt.Sprintf("x%g", scale), func(b *testing.B) {
+			s := mmmAt(b, scale)
+			for b.Loop() {
+				t := mmmTrialOf(b, 1)
+				for _, m := range mmmMethods[:2] {
+					if _, err := mmmTrial(t, s, s, m); err != nil {
+						b.Fatal(err)
+					}
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkMMMMethod times each method, and each ranker in co-access clusters,
+// from building the model to ranking 160 queries.
+func BenchmarkMMMMethod(b *testing.B) {
+	for _, scale := range []float64{1, 10} {
+		s := mmmAt(b, scale)
+		data, err := s.data(mmmTrialOf(b, 1))
+		if err != nil {
+			b.Fatal(err)
+		}
+		run := func(name string, m mmmMethod, ranker algos.Ranker) {
+			b.Run(fmt.Sprintf("%s/x%g", name, scale), func(b *testing.B) {
+				for b.Loop() {
+					task := data.task(mmmTrialOf(b, 1), s.mmmModelKeys)
+					task.Ranker = ranker
+					if _, err := task.answer(m); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+		for _, m := range mmmMethods {
+			if !m.reference && (m.name != "exact" || scale == 1) {
+				run(m.name, m.run, algos.RankMMM)
+			}
+		}
+		for _, ranker := range algos.Rankers() {
+			run("ranker="+string(ranker), clusterByCoAccess, ranker)
+		}
+		run("serial-diffusion", searchSerially, algos.RankDiffusion)
+	}
+}
