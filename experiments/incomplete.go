@@ -76,13 +76,19 @@ func (s *incompleteSettings) prepare(in *inputs) (needs, error) {
 	if err := s.data.prepare(in); err != nil {
 		return needs{}, err
 	}
+	err := s.settleK()
+	return s.data.needs(s.model.K), err
+}
+
+// settleK replaces an automatic k, once the size of the data is known.
+func (s *incompleteSettings) settleK() error {
 	if s.model.K == config.Auto {
 		s.model.K = s.data.cube.Clusters
 		if s.chooseK = s.data.ratings != nil; s.chooseK {
 			s.model.K = min(algos.DefaultClusterOptions().K, s.data.users)
 		}
 	}
-	return s.data.needs(s.model.K), s.data.checkK("model.k", s.model.K)
+	return s.data.checkK("model.k", s.model.K)
 }
 
 // options returns the model keys, with the trial's share of the workers.

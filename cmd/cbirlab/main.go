@@ -85,7 +85,7 @@ func rootCommand() *cobra.Command {
 
 		// check
 
-		// cluster
+		clusterCommand(),
 
 		queryCommand(),
 

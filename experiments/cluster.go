@@ -1,0 +1,80 @@
+package experiments
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/suggest"
+	"github.com/cbirlab/cbirlab/sim"
+)
+
+// ClusterJob asks for one method of the incomplete study on a whole ratings
+// file, with nothing held out.
+type ClusterJob struct {
+	Path    string
+	Reading sim.RatingsOptions
+	Method  string   // one of ClusterMethods, in any letter case
+	K       int      // 0 leaves it to model.k
+	Sets    []string // model keys, as "model.restarts=20"
+	Seed    uint64
+}
+
+// ClusterMethods names the methods of the incomplete study that need no truth.
+func ClusterMethods() (names []string) {
+	for _, m := range incomplete.methods {
+		if !m.reference {
+			names = append(names, m.name)
+		}
+	}
+	return names
+}
+
+// Run reads the file and clusters its users.
+func (job ClusterJob) Run(ctx context.Context, o Options) (*sim.Ratings, *algos.Fit, error) {
+	at := slices.IndexFunc(incomplete.methods, func(m method[incompleteMethod]) bool {
+		return !m.reference && strings.EqualFold(m.name, job.Method)
+	})
+	if at < 0 {
+		return nil, nil, fmt.Errorf("--method %q is not allowed; %s", job.Method, suggest.Hint(job.Method, ClusterMethods()))
+	}
+	s, err := job.settings()
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := s.data.read(&inputs{ctx: ctx, messages: o.Messages}); err != nil {
+		return nil, nil, err
+	}
+	if job.K > s.data.users {
+		return nil, nil, fmt.Errorf("-k %d asks for more clusters than the %d users of %s", job.K, s.data.users, job.Path)
+	}
+	if err := s.settleK(); err != nil {
+		return nil, nil, err
+	}
+	t := &trial{ctx: ctx, seed: job.Seed, workers: o.Workers, stages: &stages{}}
+	fit, err := incomplete.methods[at].run(t, &profiles{observed: s.data.ratings.Cells}, s)
+	return s.data.ratings, fit, err
+}
+
+func (job ClusterJob) settings() (*incompleteSettings, error) {
+	c, err := config.Parse("cluster", ".", []byte(`study = "incomplete"`), job.Sets, Studies())
+	if err != nil {
+		return nil, err
+	}
+	for _, set := range job.Sets {
+		if !strings.HasPrefix(strings.TrimSpace(set), "model.") {
+			return nil, fmt.Errorf("--set %s: cluster takes model keys only, such as model.restarts; its flags cover the file and the seed", set)
+		}
+	}
+	s := incomplete.defaults()
+	for i, key := range s.keys() {
+		key.Set(c.Values[i])
+	}
+	if s.data.path, s.data.reading = job.Path, job.Reading; job.K > 0 {
+		s.model.K = job.K
+	}
+	return &s, nil
+}
