@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/delimited"
+	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/query"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim"
@@ -75,7 +75,7 @@ func (o *queryOptions) run(cmd *cobra.Command, expression string) error {
 		return err
 	}
 	s := &o.system
-	s.Workers, s.Note = runtime.GOMAXPROCS(0), func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), line) }
+	s.Workers, s.Note = machine.CPUs(), func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), line) }
 	if err := o.read(); err != nil {
 		return err
 	}

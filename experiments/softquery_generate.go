@@ -11,9 +11,10 @@ import (
 	"github.com/cbirlab/cbirlab/sim"
 )
 
-// generateSoftQuery writes the observed cells as ratings and as memberships. For
-// synthetic data it adds made-up attributes, terms and trust, which no trial
-// uses, so that every form of the query command has something to run on.
+// generateSoftQuery writes the files of the incomplete study, and the observed
+// cells again as memberships. For synthetic data it adds made-up attributes,
+// terms and trust, which no trial uses, so that every form of the query command
+// has something to run on.
 func generateSoftQuery(t *trial, s *softSettings, dir string) error {
 	p, err := s.data.profiles(t)
 	if err != nil {
@@ -22,9 +23,13 @@ func generateSoftQuery(t *trial, s *softSettings, dir string) error {
 	if err := generateIncomplete(t, &incompleteSettings{data: s.data}, dir); err != nil {
 		return err
 	}
-	classes := append([]string{"classic", "dark", "still life"}, sim.NumberedIDs("class", s.data.cube.Classes)[min(3, s.data.cube.Classes):]...)
+	if r := s.data.ratings; r != nil {
+		m := &sim.Memberships{Users: r.Users, Images: r.Items, Classes: []string{"liked"}, Cells: p.observed}
+		return replace.File(filepath.Join(dir, "memberships.csv"), m.Write)
+	}
 	m := &sim.Memberships{Users: sim.NumberedIDs("u", s.data.users), Images: sim.NumberedIDs("img", s.data.cube.Images),
-		Classes: classes[:s.data.cube.Classes], Cells: p.observed}
+		Classes: sim.NumberedIDs("class", s.data.cube.Classes), Cells: p.observed}
+	copy(m.Classes, []string{"classic", "dark", "still life"})
 	return cmp.Or(
 		replace.File(filepath.Join(dir, "memberships.csv"), m.Write),
 		replace.File(filepath.Join(dir, "features.csv"), sampleAttributes(t, m.Images).Write),
