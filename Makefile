@@ -33,7 +33,7 @@ test-race:
 
 # Needs slurm-wlm, munge and iproute2.
 test-slurm:
-	@set -e; dir=$$(mktemp -d); trap '.ci/slurm-local.sh down "$$dir"; rm -rf "$$dir"' EXIT; \
+	@set -e; dir=$$(mktemp -d); chmod 755 "$$dir"; trap '.ci/slurm-local.sh down "$$dir"; rm -rf "$$dir"' EXIT; \
 	SLURM_LOCAL_MAX_ARRAY=4 .ci/slurm-local.sh up "$$dir"; \
 	SLURM_CONF=$$dir/slurm.conf CBIRLAB_TEST_SLURM=1 go test -count=1 -v -run '^TestOnSlurm' ./cmd/cbirlab
 

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/cbirlab/cbirlab/internal/config"
@@ -127,6 +128,13 @@ func (p *Process) Ask(ctx context.Context, seed uint32, request, answer any) err
 	}
 	select {
 	case <-p.exited:
+		if strings.Contains(p.cmd.ProcessState.String(), syscall.SIGTERM.String()) {
+			// A scheduler signals every process of a job, so our turn may be next.
+			select {
+			case <-ctx.Done():
+			case <-time.After(grace):
+			}
+		}
 		return fmt.Errorf("the program ended without an answer (%s)", p.cmd.ProcessState)
 	case <-time.After(2 * grace):
 		return errors.New("the program closed its output without an answer")

@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"github.com/klauspost/cpuid/v2"
 
@@ -122,7 +121,7 @@ func readManifest(dir string) (*Manifest, error) {
 		return nil, &newerFormat{dir: dir, format: m.Format}
 	case err != nil:
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
-	case m.Format < 1 || m.Name == "" || strings.ContainsAny(m.Name, `/\`):
+	case m.Format < 1 || filepath.Base(m.Name) != m.Name:
 		return nil, fmt.Errorf("%s is not a manifest of cbirlab: it needs a format and a plain name", path)
 	}
 	return m, nil
