@@ -54,6 +54,11 @@ type scanner struct {
 	found       []int32
 	bins        []kernel.Bin
 	hits        []Hit
+
+	// For walks. The masses, by image and by pattern, are 0 between searches.
+	mass, patternMass []float64
+	reached, members  []int
+	entered           []int32
 }
 
 // scan has fill write the keys of the chosen databases, each call from the given

@@ -21,6 +21,7 @@ type MMM struct {
 	start    []int32 // image i lies in the patterns holder[start[i]:start[i+1]]
 	holder   []int32
 	coAccess func() Links
+	space    func() *diffusedSpace
 }
 
 // NewMMM builds the model of a trace, which must not change afterwards.
@@ -52,7 +53,7 @@ func NewMMM(index *ImageIndex, trace []Pattern) (*MMM, error) {
 			next[i]++
 		}
 	}
-	m.coAccess = sync.OnceValue(m.countCoAccess)
+	m.coAccess, m.space = sync.OnceValue(m.countCoAccess), sync.OnceValue(m.learnSpace)
 	return m, nil
 }
 

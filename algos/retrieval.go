@@ -15,7 +15,7 @@ type Ranker string
 // The rankers.
 const (
 	RankMMM       Ranker = "mmm"       // Eq. 7-9: the transition probability times the feature score
-	RankDiffusion Ranker = "diffusion" // a walk over the patterns, in a metric learned from them
+	RankDiffusion Ranker = "diffusion" // nearness once the features have diffused over the patterns
 	RankFeatures  Ranker = "features"  // the feature score of Eq. 7-9 alone
 	RankL1        Ranker = "l1"        // minus the L1 distance
 	RankAffinity  Ranker = "affinity"  // the transition probability alone
@@ -80,7 +80,7 @@ func (m *MMM) Search(q ImageQuery, databases []int, o SearchOptions) ([]Hit, err
 	case RankMMM, RankAffinity:
 		return m.byTransition(s, q, within, o), nil
 	case RankDiffusion:
-		return slices.Clone(m.nearest(s, q, within, o.Top)), nil
+		return slices.Clone(m.byDiffusion(s, q, within, o.Top)), nil
 	case RankFeatures:
 		return slices.Clone(m.byFeatures(s, m.newFeatureScore(q, o), q, within, o.Top)), nil
 	case RankL1:

@@ -71,7 +71,7 @@ const paperTrainQueries, paperTestQueries = 1400, 160
 func mmmDefaults() mmmSettings {
 	return mmmSettings{
 		corpus: sim.CorpusOptions{DealOptions: sim.DealOptions{Databases: 12, Groups: 3, Locality: 0.8},
-			Images: 18_700, Concepts: 72, Spread: 1.05, ColourFloor: 0.05},
+			Images: 18_700, Concepts: 72, Spread: 1.05, ColourFloor: algos.DefaultColourFloor},
 		users: sim.TraceOptions{Train: config.Auto, Test: config.Auto, Shown: config.Auto,
 			Popularity: 0.5, Hit: 0.9, Noise: 0.01, MaxFreq: 100, Zipf: 1},
 		testPool: "any",

@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"fmt"
+	"sync"
 	"testing"
 
 	"github.com/cbirlab/cbirlab/algos"
@@ -44,12 +45,13 @@ func BenchmarkMMMStudy(b *testing.B) {
 func BenchmarkMMMMethod(b *testing.B) {
 	for _, scale := range []float64{1, 10} {
 		s := mmmAt(b, scale)
-		data, err := s.data(mmmTrialOf(b, 1))
-		if err != nil {
-			b.Fatal(err)
-		}
+		makeData := sync.OnceValues(func() (*mmmData, error) { return s.data(mmmTrialOf(b, 1)) })
 		run := func(name string, m mmmMethod, ranker algos.Ranker) {
 			b.Run(fmt.Sprintf("%s/x%g", name, scale), func(b *testing.B) {
+				data, err := makeData()
+				if err != nil {
+					b.Fatal(err)
+				}
 				for b.Loop() {
 					task := data.task(mmmTrialOf(b, 1), s.mmmModelKeys)
 					task.Ranker = ranker

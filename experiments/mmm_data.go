@@ -9,6 +9,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/progress"
 	"github.com/cbirlab/cbirlab/internal/replace"
 	"github.com/cbirlab/cbirlab/sim"
 )
@@ -16,12 +17,15 @@ import (
 // imageFiles is what a user's files hold.
 type imageFiles struct {
 	table *sim.ImageTable
-	index *algos.ImageIndex // of a table; photos have no databases until they are dealt
-	trace []algos.Pattern   // nil if it is to be simulated
+	index *algos.ImageIndex
+	trace []algos.Pattern // nil if it is to be simulated
+
+	photos   *sim.PhotoFolder    // each subfolder is a concept
+	measured []algos.RawFeatures // before the colour floor, so that it can be swept
 }
 
 func prepareMMM(s *mmmSettings, in *inputs) (n needs, err error) {
-	images, features, databases := s.corpus.Images, 19, s.corpus.Databases
+	images, features, databases := s.corpus.Images, len(algos.RawFeatures{}), s.corpus.Databases
 	switch {
 	case s.photos != "" && s.table != "":
 		err = errors.New("data.photos and data.table are both set; choose one")
@@ -39,11 +43,10 @@ func prepareMMM(s *mmmSettings, in *inputs) (n needs, err error) {
 	if err != nil {
 		return n, err
 	}
-	if s.files != nil {
-		images, features = len(s.files.table.Images), len(s.files.table.Features)
-	}
-	if s.table != "" {
-		databases = s.files.index.Databases
+	if s.photos != "" {
+		images = len(s.files.photos.Paths)
+	} else if s.table != "" {
+		images, features, databases = len(s.files.table.Images), len(s.files.table.Features), s.files.index.Databases
 	}
 	queries, listed := 0.0, 0.0
 	if s.trace != "" {
@@ -121,12 +124,30 @@ func (s *mmmSettings) readTable(in *inputs) (*imageFiles, error) {
 		if err != nil {
 			return nil, fmt.Errorf("data.trace: %w", err)
 		}
-		return &imageFiles{files.table, files.index, log.Patterns}, nil
+		return &imageFiles{table: files.table, index: files.index, trace: log.Patterns}, nil
 	})
 }
 
 func (s *mmmSettings) readPhotos(in *inputs) (*imageFiles, error) {
-	return nil, errors.New("data.photos: no reader")
+	type photosKey struct{ folder string }
+	files, err := load(in, photosKey{s.photos}, func() (*imageFiles, error) {
+		photos, err := sim.FindPhotos(s.photos)
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintln(in.messages, photos.Summary)
+		if n := len(photos.Subfolders); n < 2 || n > sim.MaxConcepts {
+			return nil, fmt.Errorf("%s needs a subfolder for each of 2 to %d concepts, and has %d", s.photos, sim.MaxConcepts, n)
+		}
+		meter := progress.Start(in.messages, "photos", len(photos.Paths))
+		defer meter.Stop()
+		measured, err := photos.Measure(in.ctx, in.workers, func() { meter.Add(1) })
+		return &imageFiles{photos: photos, measured: measured}, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("data.photos: %w", err)
+	}
+	return files, nil
 }
 
 // mmmData is the data of one trial, with its truth.
@@ -144,8 +165,8 @@ func (s *mmmSettings) data(t *trial) (*mmmData, error) {
 		case s.table != "":
 			d.Collection, d.index = &sim.Collection{Corpus: s.files.table.Corpus, Concept: s.files.table.Concept}, s.files.index
 		case s.photos != "":
-			photos := s.files.table.Corpus // a folder is a concept
-			d.Collection, d.source, err = sim.Deal(photos.Features, photos.Database, s.corpus.DealOptions, t.stream("corpus"))
+			features := s.files.photos.Table(s.files.measured, s.corpus.ColourFloor).Corpus.Features
+			d.Collection, d.source, err = sim.Deal(features, s.files.photos.Subfolder, s.corpus.DealOptions, t.stream("corpus"))
 		default:
 			d.Collection, err = sim.NewCollection(s.corpus, t.stream("corpus"))
 		}
@@ -180,14 +201,14 @@ func generateMMM(t *trial, s *mmmSettings, dir string) error {
 		return err
 	}
 	table := &sim.ImageTable{Corpus: d.Corpus, Concept: d.Concept,
-		Databases: sim.NumberedIDs("db", d.Databases), Features: sim.NumberedIDs("f", 19)}
+		Databases: sim.NumberedIDs("db", d.Databases), Features: algos.ImageFeatureNames()}
 	switch {
 	case s.table != "":
 		table = s.files.table
 	case s.photos != "":
-		table.Concepts = s.files.table.Databases
+		table.Concepts = s.files.photos.Subfolders
 		for _, i := range d.source {
-			table.Images = append(table.Images, s.files.table.Images[i])
+			table.Images = append(table.Images, s.files.photos.Paths[i])
 		}
 	default:
 		table.Images, table.Concepts = sim.NumberedIDs("img", len(d.Database)), sim.NumberedIDs("c", s.corpus.Concepts)

@@ -15,8 +15,8 @@ const (
 	MaxConcepts     = 10_000
 )
 
-// A simulated image has the features of Shyu et al. (2004): colours, then textures.
-const simulatedColours, simulatedFeatures = 13, 19
+// A simulated image has the features of a photo: colours, then textures.
+const simulatedFeatures = len(algos.RawFeatures{})
 
 // Collection is a corpus with the truth about it, which no method may see.
 type Collection struct {
@@ -107,13 +107,13 @@ func (o *CorpusOptions) paint(row []float32, centre *[simulatedFeatures]float64,
 		v[f] = centre[f] + float64(o.Spread*rng.NormFloat64())
 	}
 	colour, total := 0.0, 0.0
-	for f, z := range v[:simulatedColours] {
+	for f, z := range v[:algos.ImageColours] {
 		v[f] = math.Exp(z)
 		colour += v[f]
 	}
 	// The row is scaled at the end, so work in units of the sum of the colours.
 	for f, z := range v {
-		if f >= simulatedColours {
+		if f >= algos.ImageColours {
 			v[f] = float64(0.05 * colour * math.Exp(z/2))
 		} else if z < o.ColourFloor*colour {
 			v[f] = 0
