@@ -83,7 +83,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		reproduceCommand(), runCommand(), reportCommand(), replayCommand(), listCommand(), showCommand(), generateCommand(),
 
-		// check
+		checkCommand(),
 
 		clusterCommand(),
 

@@ -65,7 +65,7 @@ func cells(c *config.Config, test *config.Test, further config.Where) []config.C
 		places := c.Places(where, d)
 		for _, cell := range all {
 			for _, place := range places {
-				wider = append(wider, moved(c, cell, d, place))
+				wider = append(wider, c.Moved(cell, d, place))
 			}
 		}
 		all = wider
@@ -81,26 +81,12 @@ func pairs(c *config.Config, cell config.Cell, along config.Filter) func(yield f
 		}
 		for i, from := range along.Places {
 			for _, to := range along.Places[i+1:] {
-				if !yield(moved(c, cell, along.Dimension, from), moved(c, cell, along.Dimension, to)) {
+				if !yield(c.Moved(cell, along.Dimension, from), c.Moved(cell, along.Dimension, to)) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// moved returns the cell at another place of a swept key or axis.
-func moved(c *config.Config, cell config.Cell, d config.Dimension, place int) config.Cell {
-	if d.Axis >= 0 {
-		cell.At[d.Axis] = place
-		return cell
-	}
-	step := place - c.Position(cell.Point, d.Sweep)
-	for _, later := range c.Sweep[d.Sweep+1:] {
-		step *= len(later.Values)
-	}
-	cell.Point += step
-	return cell
 }
 
 // estimate fills in the check's figures, and reports whether it has any rows.

@@ -92,7 +92,7 @@ func parts(c *config.Config, claim config.Claim) func(yield func(string, config.
 		}
 		d := claim.Each.Dimension
 		for _, place := range claim.Each.Places {
-			id := fmt.Sprintf("%s[%s=%s]", claim.ID, d.Name[strings.Index(d.Name, ".")+1:], c.Coordinate(moved(c, config.Cell{}, d, place), d))
+			id := fmt.Sprintf("%s[%s=%s]", claim.ID, d.Name[strings.Index(d.Name, ".")+1:], c.Coordinate(c.Moved(config.Cell{}, d, place), d))
 			if !yield(id, config.Where{{Dimension: d, Places: []int{place}}}) {
 				return
 			}
@@ -141,7 +141,7 @@ func decide(c *config.Config, all []check, most bool) Result {
 	}
 
 	k := all[fatal-1]
-	r.Measure, r.At, r.Bounds = k.measure(c), k.at(c), bounds(k.test.Bounds)
+	r.Measure, r.At, r.Bounds = k.measure(c), c.CellName(k.cell, k.test.Along.Dimension), bounds(k.test.Bounds)
 	r.N, r.Estimate, r.Low, r.High = k.n, k.value, k.low, k.high
 	switch {
 	case r.Failed >= fatal:

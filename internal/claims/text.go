@@ -83,17 +83,6 @@ func (k *check) measure(c *config.Config) string {
 	return text
 }
 
-// at names the check's place in the dimensions that its measure does not name.
-func (k *check) at(c *config.Config) string {
-	var parts []string
-	for _, d := range c.Dimensions() {
-		if !d.IsMethod() && d != k.test.Along.Dimension && (d.Axis < 0 || k.cell.At[d.Axis] > 0) {
-			parts = append(parts, d.Name+"="+c.Coordinate(k.cell, d).String())
-		}
-	}
-	return strings.Join(parts, " ")
-}
-
 func bounds(b config.Bounds) string {
 	var parts []string
 	add := func(x float64, open bool, openWords, closedWords string) {

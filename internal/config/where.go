@@ -67,6 +67,35 @@ func (c *Config) Index(cell Cell, d Dimension) int {
 	return cell.At[d.Axis]
 }
 
+// Moved returns the cell at another place in the dimension; see Index.
+func (c *Config) Moved(cell Cell, d Dimension, place int) Cell {
+	switch {
+	case d.Sweep >= 0:
+		step := place - c.Position(cell.Point, d.Sweep)
+		for _, later := range c.Sweep[d.Sweep+1:] {
+			step *= len(later.Values)
+		}
+		cell.Point += step
+	case d.IsMethod():
+		cell.Method = place
+	default:
+		cell.At[d.Axis] = place
+	}
+	return cell
+}
+
+// CellName returns text such as "data.locality=1 scope=20". It leaves out the
+// method, each axis at "all", and the given dimensions.
+func (c *Config) CellName(cell Cell, without ...Dimension) string {
+	var parts []string
+	for _, d := range c.Dimensions() {
+		if !d.IsMethod() && !slices.Contains(without, d) && (d.Axis < 0 || cell.At[d.Axis] > 0) {
+			parts = append(parts, d.Name+"="+c.Coordinate(cell, d).String())
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
 // Where limits a figure or a claim to some cells. A cell must pass every filter.
 type Where []Filter
 

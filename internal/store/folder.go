@@ -88,7 +88,11 @@ func (f *Folder) Changes(studies []*config.Study) []string {
 	if err != nil {
 		return nil
 	}
-	return differences(was, m, f.Config, f.Manifest)
+	var reasons []string
+	for _, d := range Differences(was, m, f.Config, f.Manifest) {
+		reasons = append(reasons, d.Text)
+	}
+	return reasons
 }
 
 // Claim makes the folder this config's. If it was another's, that definition

@@ -87,19 +87,26 @@ func definition(c *config.Config, method int) string {
 	return text
 }
 
-// differences says what makes the records of an earlier run useless to this one.
-func differences(was *config.Config, wasManifest *Manifest, c *config.Config, m *Manifest) []string {
-	var reasons []string
-	changed := func(what, from, to string) {
+// Difference is one way in which two runs are not the same.
+type Difference struct {
+	Subject string // such as "seed" or "method half"
+	Text    string
+	Code    bool // it lies in a program, not in the experiment
+}
+
+// Differences says what makes the records of an earlier run useless to this one.
+func Differences(was *config.Config, wasManifest *Manifest, c *config.Config, m *Manifest) []Difference {
+	var all []Difference
+	changed := func(subject, from, to string) {
 		if from != to {
-			reasons = append(reasons, fmt.Sprintf("%s changed from %s to %s", what, from, to))
+			all = append(all, Difference{Subject: subject, Text: fmt.Sprintf("%s changed from %.200s to %.200s", subject, from, to)})
 		}
 	}
-	if changed("the study", was.Study.Name, c.Study.Name); len(reasons) > 0 {
-		return reasons
+	if changed("the study", was.Study.Name, c.Study.Name); len(all) > 0 {
+		return all
 	}
 	if wasManifest.Build != m.Build {
-		reasons = append(reasons, "they were made by another build of cbirlab")
+		all = append(all, Difference{Text: "they were made by another build of cbirlab", Code: true})
 	}
 	changed("seed", strconv.FormatUint(was.Seed, 10), strconv.FormatUint(c.Seed, 10))
 	for at, k := range c.Study.Keys {
@@ -107,22 +114,20 @@ func differences(was *config.Config, wasManifest *Manifest, c *config.Config, m 
 		switch {
 		case slices.Equal(from, to):
 		case k.IsPath():
-			reasons = append(reasons, "the content of "+k.Name+" changed")
-		case len(from) == 1 && len(to) == 1:
-			changed(k.Name, from[0], to[0])
+			all = append(all, Difference{Subject: k.Name, Text: "the content of " + k.Name + " changed"})
 		default:
-			reasons = append(reasons, "the values of "+k.Name+" changed")
+			changed(k.Name, strings.Join(from, ", "), strings.Join(to, ", "))
 		}
 	}
 	for i, method := range c.Methods {
 		if at := was.Method(method.Name); at >= 0 {
 			changed("method "+method.Name, definition(was, at), definition(c, i))
 			if key := "method." + method.Name; wasManifest.Inputs[key] != m.Inputs[key] {
-				reasons = append(reasons, "the files of method "+method.Name+" changed")
+				all = append(all, Difference{Text: "the files of method " + method.Name + " changed", Code: true})
 			}
 		}
 	}
-	return reasons
+	return all
 }
 
 func contents(c *config.Config, m *Manifest, key int) []string {

@@ -1,0 +1,100 @@
+package table
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/delimited"
+)
+
+// ReadTrials reads the trials.csv that a run of c wrote, in any order of rows.
+// A run without a row is missing, and no run has a timing.
+func ReadTrials(path string, c *config.Config) (*Table, error) {
+	return delimited.Read(path, func(r *delimited.Reader) (*Table, error) {
+		r.TakeHeader()
+		column := func(name string) int {
+			at := slices.Index(r.Names, name)
+			if at < 0 {
+				r.Fail(-1, "the header lacks %q, which %s calls for", name, c.Source)
+			}
+			return at
+		}
+		dims := c.Dimensions()
+		columns, places := make([]int, len(dims)), make([]map[string]int, len(dims))
+		for i, d := range dims {
+			columns[i], places[i] = column(d.Name), placesOf(c, d)
+		}
+		repeats, metrics, values := column("repeat"), column("metric"), column("value")
+
+		t := New(c)
+		for r.Next() {
+			var cell config.Cell
+			for i, d := range dims {
+				cell = c.Moved(cell, d, readPlace(r, columns[i], d, places[i]))
+			}
+			s := kindOf(cell, c.Study.Metric(r.Cell(metrics)))
+			if s.Metric < 0 {
+				r.Fail(metrics, "%.40q is not a metric of the %s study", r.Cell(metrics), c.Study.Name)
+			}
+			var ok bool
+			if s.Value, ok = r.Number(values); delimited.IsHole(r.Cell(values)) {
+				s.Value = math.NaN()
+			} else if !ok {
+				r.Fail(values, "%.40q is not a number", r.Cell(values))
+			}
+			run := &t.Runs(cell.Point, cell.Method)[readWhole(r, repeats, 0, c.Repeats-1)]
+			at, twice := slices.BinarySearchFunc(run.Scores, s, CompareScores)
+			if twice {
+				r.Fail(-1, "an earlier row has the same trial, method and metric")
+			}
+			run.State, run.Scores = Done, slices.Insert(run.Scores, at, s)
+		}
+		return t, nil
+	})
+}
+
+// placesOf maps the names in a dimension to their places. An axis has one name.
+func placesOf(c *config.Config, d config.Dimension) map[string]int {
+	places := map[string]int{}
+	switch {
+	case d.IsMethod():
+		for place, m := range c.Methods {
+			places[m.Name] = place
+		}
+	case d.Axis >= 0:
+		places["all"] = 0
+	default:
+		for place, v := range c.Sweep[d.Sweep].Shown {
+			places[v.String()] = place
+		}
+	}
+	return places
+}
+
+func readPlace(r *delimited.Reader, col int, d config.Dimension, places map[string]int) int {
+	if place, ok := places[r.Cell(col)]; ok {
+		return place
+	}
+	if d.Axis >= 0 {
+		return readWhole(r, col, 1, math.MaxInt32)
+	}
+	if x, ok := r.Number(col); ok { // a number has many spellings
+		if place, ok := places[config.NumberValue(x).String()]; ok {
+			places[strings.Clone(r.Cell(col))] = place
+			return place
+		}
+	}
+	r.Fail(col, "the config has no such %s: %.40q", d.Name, r.Cell(col))
+	return 0
+}
+
+func readWhole(r *delimited.Reader, col, lowest, highest int) int {
+	x, ok := r.Number(col)
+	if !ok || x != math.Trunc(x) || x < float64(lowest) || x > float64(highest) {
+		r.Fail(col, "%.40q is not allowed; expected a whole number from %d to %d", r.Cell(col), lowest, highest)
+		return lowest
+	}
+	return int(x)
+}
