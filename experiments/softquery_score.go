@@ -57,8 +57,8 @@ func meanRow(m *algos.Matrix) []float32 {
 	return mean
 }
 
-// measure averages Eq. 2 over the queries, one for each user and class. A query
-// with no hidden cell does not count towards the quality on hidden cells.
+// measure averages Eq. 2 over the queries, one for each user and class. Over hidden
+// cells a query that has none scores 0, but a real user who has none is left out.
 func (y *softYardstick) measure(answer func(user int) []float32) softErrors {
 	var quality, qualityHidden, squares, queries, queriesHidden float64
 	guess := make([]float32, y.images)
@@ -83,6 +83,9 @@ func (y *softYardstick) measure(answer func(user int) []float32) softErrors {
 			queriesHidden++
 			index, value = index[n:], value[n:]
 		}
+	}
+	if queriesHidden > 0 {
+		queriesHidden = max(queriesHidden, queries)
 	}
 	return softErrors{quality / queries, qualityHidden / queriesHidden, math.Sqrt(squares / float64(len(y.hidden.Value)))}
 }
