@@ -1,6 +1,10 @@
 package algos
 
-import "math"
+import (
+	"math"
+
+	"github.com/cbirlab/cbirlab/internal/kernel"
+)
 
 // Trust is one user's trust in one evaluator.
 type Trust struct {
@@ -47,9 +51,7 @@ func Eq1(p Panel, answer []float32) {
 	}
 	clear(answer)
 	for _, t := range p.Trust {
-		for j, v := range p.Cells(t.Evaluator) {
-			answer[j] = max(answer[j], t.Confidence*v)
-		}
+		kernel.MaxScaled(answer, p.Cells(t.Evaluator), t.Confidence)
 	}
 }
 
@@ -71,10 +73,7 @@ func (p Panel) mean(answer []float32, weight func(Trust) float64) {
 	}
 	clear(answer)
 	for _, t := range p.Trust {
-		share := float32(weight(t) / total)
-		for j, v := range p.Cells(t.Evaluator) {
-			answer[j] += float32(share * v)
-		}
+		kernel.AddScaled(answer, p.Cells(t.Evaluator), float32(weight(t)/total))
 	}
 }
 

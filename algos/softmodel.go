@@ -2,8 +2,11 @@ package algos
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/kernel"
 )
 
 // MaxTerms is the most terms that a perception standard may have.
@@ -68,27 +71,25 @@ func drawStandards(people, terms int, rng *rand.Rand) *Matrix {
 
 // inTerms returns m with each row put through the same row of standards.
 func inTerms(m, standards *Matrix) *Matrix {
-	out := &Matrix{Rows: m.Rows, Cols: m.Cols, Data: slices.Clone(m.Data)}
+	out := NewMatrix(m.Rows, m.Cols)
 	for i := range m.Rows {
-		roundToTerms(out.Row(i), standards.Row(i))
+		roundToTerms(out.Row(i), m.Row(i), standards.Row(i))
 	}
 	return out
 }
 
-// roundToTerms replaces each value by the nearest term of the standard, the
-// lower one in a tie. An empty standard leaves the values alone.
-func roundToTerms(values, standard []float32) {
+// roundToTerms sets dst to the term of the standard nearest each value, the
+// lower one in a tie. An empty standard leaves the values as they are.
+func roundToTerms(dst, values, standard []float32) {
 	if len(standard) == 0 {
-		return
+		copy(dst, values)
 	}
-	for j, v := range values {
-		nearest := 0
-		for t, term := range standard[1:] {
-			if v > (standard[t]+term)/2 {
-				nearest++
-			}
+	edge := float32(math.Inf(-1))
+	for t, term := range standard {
+		if t > 0 {
+			edge = (standard[t-1] + term) / 2
 		}
-		values[j] = standard[nearest]
+		kernel.SetAbove(dst, values, edge, term)
 	}
 }
 
@@ -98,7 +99,7 @@ func chooseTrust(closeness, standards *Matrix, o SoftOptions, rng *rand.Rand) []
 	k := closeness.Cols
 	trusted := min(k, o.Trusted)
 	known := max(trusted, ceilShare(o.Selectivity, k))
-	lists, confidence := make([][]Trust, closeness.Rows), make([]float32, trusted)
+	lists, exact, confidence := make([][]Trust, closeness.Rows), make([]float32, trusted), make([]float32, trusted)
 	for u := range lists {
 		list, unmet := make([]Trust, 0, trusted+1), known
 		for e, c := range closeness.Row(u) {
@@ -118,9 +119,9 @@ func chooseTrust(closeness, standards *Matrix, o SoftOptions, rng *rand.Rand) []
 			}
 		}
 		for i, t := range list {
-			confidence[i] = t.Closeness
+			exact[i] = t.Closeness
 		}
-		roundToTerms(confidence, standards.Row(u))
+		roundToTerms(confidence, exact, standards.Row(u))
 		for i := range list {
 			list[i].Confidence = confidence[i]
 		}

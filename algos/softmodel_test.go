@@ -163,8 +163,8 @@ func TestEq1GroupedByTermIsThePlainMaximum(t *testing.T) {
 }
 
 func TestRoundToTermsTakesTheLowerInATie(t *testing.T) {
-	values := []float32{0, 0.375, 0.376, 0.75, 1}
-	roundToTerms(values, []float32{0.25, 0.5, 1})
+	values := make([]float32, 5)
+	roundToTerms(values, []float32{0, 0.375, 0.376, 0.75, 1}, []float32{0.25, 0.5, 1})
 	checkSoft(t, "rounded", values, []float32{0.25, 0.25, 0.5, 0.5, 1})
 }
 

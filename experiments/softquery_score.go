@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/kernel"
 )
 
 // softYardstick scores answers to one set of profiles.
@@ -47,13 +48,9 @@ func hiddenCells(p *profiles) *algos.Sparse {
 func meanRow(m *algos.Matrix) []float32 {
 	sum, mean := make([]float64, m.Cols), make([]float32, m.Cols)
 	for i := range m.Rows {
-		for j, v := range m.Row(i) {
-			sum[j] += float64(v)
-		}
+		kernel.Add(sum, m.Row(i), 1)
 	}
-	for j := range mean {
-		mean[j] = float32(sum[j] / float64(m.Rows))
-	}
+	kernel.Scale(mean, sum, 1/float64(m.Rows))
 	return mean
 }
 

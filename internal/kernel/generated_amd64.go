@@ -20,6 +20,23 @@ func add(sum []float64, row []float32, sign float64) {
 }
 
 //go:noescape
+func addScaledAVX512(dst, row []float32, weight float32)
+
+//go:noescape
+func addScaledAVX2(dst, row []float32, weight float32)
+
+func addScaled(dst, row []float32, weight float32) {
+	switch active {
+	case avx512:
+		addScaledAVX512(dst, row, weight)
+	case avx2:
+		addScaledAVX2(dst, row, weight)
+	default:
+		addScaledGo(dst, row, weight)
+	}
+}
+
+//go:noescape
 func affineAVX512(dst, dots, scales, biases []float32, scale, bias float32)
 
 //go:noescape
@@ -50,6 +67,23 @@ func closer(labels []int32, near, dist []float32, label int32) {
 		closerAVX2(labels, near, dist, label)
 	default:
 		closerGo(labels, near, dist, label)
+	}
+}
+
+//go:noescape
+func maxScaledAVX512(dst, row []float32, weight float32)
+
+//go:noescape
+func maxScaledAVX2(dst, row []float32, weight float32)
+
+func maxScaled(dst, row []float32, weight float32) {
+	switch active {
+	case avx512:
+		maxScaledAVX512(dst, row, weight)
+	case avx2:
+		maxScaledAVX2(dst, row, weight)
+	default:
+		maxScaledGo(dst, row, weight)
 	}
 }
 
@@ -169,6 +203,23 @@ func scale(dst []float32, sum []float64, factor float64) {
 		scaleAVX2(dst, sum, factor)
 	default:
 		scaleGo(dst, sum, factor)
+	}
+}
+
+//go:noescape
+func setAboveAVX512(dst, row []float32, edge, value float32)
+
+//go:noescape
+func setAboveAVX2(dst, row []float32, edge, value float32)
+
+func setAbove(dst, row []float32, edge, value float32) {
+	switch active {
+	case avx512:
+		setAboveAVX512(dst, row, edge, value)
+	case avx2:
+		setAboveAVX2(dst, row, edge, value)
+	default:
+		setAboveGo(dst, row, edge, value)
 	}
 }
 

@@ -94,6 +94,65 @@ tail_end:
 	VZEROUPPER
 	RET
 
+// func addScaledAVX512(dst []float32, row []float32, weight float32)
+// Requires: AVX, AVX512F
+TEXT ·addScaledAVX512(SB), NOSPLIT, $0-52
+	VBROADCASTSS weight+48(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         row_base+24(FP), CX
+	MOVQ         row_len+32(FP), DX
+	XORQ         BX, BX
+	LEAQ         16(BX), SI
+	CMPQ         SI, DX
+	JG           groups_end
+
+groups:
+	VMOVUPS (AX)(BX*4), Z1
+	VMOVUPS (CX)(BX*4), Z2
+	VMULPS  Z0, Z2, Z2
+	VADDPS  Z2, Z1, Z1
+	VMOVUPS Z1, (AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), SI
+	CMPQ    SI, DX
+	JLE     groups
+
+groups_end:
+	VZEROUPPER
+	RET
+
+// func addScaledAVX2(dst []float32, row []float32, weight float32)
+// Requires: AVX
+TEXT ·addScaledAVX2(SB), NOSPLIT, $0-52
+	VBROADCASTSS weight+48(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         row_base+24(FP), CX
+	MOVQ         row_len+32(FP), DX
+	XORQ         BX, BX
+	LEAQ         16(BX), SI
+	CMPQ         SI, DX
+	JG           groups_end
+
+groups:
+	VMOVUPS (AX)(BX*4), Y1
+	VMOVUPS (CX)(BX*4), Y2
+	VMULPS  Y0, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y1, (AX)(BX*4)
+	VMOVUPS 32(AX)(BX*4), Y1
+	VMOVUPS 32(CX)(BX*4), Y2
+	VMULPS  Y0, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y1, 32(AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), SI
+	CMPQ    SI, DX
+	JLE     groups
+
+groups_end:
+	VZEROUPPER
+	RET
+
 // func affineAVX512(dst []float32, dots []float32, scales []float32, biases []float32, scale float32, bias float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·affineAVX512(SB), NOSPLIT, $0-104
@@ -223,6 +282,65 @@ lanes:
 	JLE       lanes
 
 lanes_end:
+	VZEROUPPER
+	RET
+
+// func maxScaledAVX512(dst []float32, row []float32, weight float32)
+// Requires: AVX, AVX512F
+TEXT ·maxScaledAVX512(SB), NOSPLIT, $0-52
+	VBROADCASTSS weight+48(FP), Z0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         row_base+24(FP), CX
+	MOVQ         row_len+32(FP), DX
+	XORQ         BX, BX
+	LEAQ         16(BX), SI
+	CMPQ         SI, DX
+	JG           groups_end
+
+groups:
+	VMOVUPS (AX)(BX*4), Z1
+	VMOVUPS (CX)(BX*4), Z2
+	VMULPS  Z0, Z2, Z2
+	VMAXPS  Z1, Z2, Z1
+	VMOVUPS Z1, (AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), SI
+	CMPQ    SI, DX
+	JLE     groups
+
+groups_end:
+	VZEROUPPER
+	RET
+
+// func maxScaledAVX2(dst []float32, row []float32, weight float32)
+// Requires: AVX
+TEXT ·maxScaledAVX2(SB), NOSPLIT, $0-52
+	VBROADCASTSS weight+48(FP), Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         row_base+24(FP), CX
+	MOVQ         row_len+32(FP), DX
+	XORQ         BX, BX
+	LEAQ         16(BX), SI
+	CMPQ         SI, DX
+	JG           groups_end
+
+groups:
+	VMOVUPS (AX)(BX*4), Y1
+	VMOVUPS (CX)(BX*4), Y2
+	VMULPS  Y0, Y2, Y2
+	VMAXPS  Y1, Y2, Y1
+	VMOVUPS Y1, (AX)(BX*4)
+	VMOVUPS 32(AX)(BX*4), Y1
+	VMOVUPS 32(CX)(BX*4), Y2
+	VMULPS  Y0, Y2, Y2
+	VMAXPS  Y1, Y2, Y1
+	VMOVUPS Y1, 32(AX)(BX*4)
+	ADDQ    $0x00000010, BX
+	LEAQ    16(BX), SI
+	CMPQ    SI, DX
+	JLE     groups
+
+groups_end:
 	VZEROUPPER
 	RET
 
@@ -1682,6 +1800,67 @@ tail:
 	JLE       tail
 
 tail_end:
+	VZEROUPPER
+	RET
+
+// func setAboveAVX512(dst []float32, row []float32, edge float32, value float32)
+// Requires: AVX, AVX512F
+TEXT ·setAboveAVX512(SB), NOSPLIT, $0-56
+	VBROADCASTSS edge+48(FP), Z0
+	VBROADCASTSS value+52(FP), Z1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         row_base+24(FP), CX
+	MOVQ         row_len+32(FP), DX
+	XORQ         BX, BX
+	LEAQ         16(BX), SI
+	CMPQ         SI, DX
+	JG           groups_end
+
+groups:
+	VMOVUPS   (AX)(BX*4), Z2
+	VMOVUPS   (CX)(BX*4), Z3
+	VCMPPS    $0x11, Z3, Z0, K1
+	VBLENDMPS Z1, Z2, K1, Z2
+	VMOVUPS   Z2, (AX)(BX*4)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), SI
+	CMPQ      SI, DX
+	JLE       groups
+
+groups_end:
+	VZEROUPPER
+	RET
+
+// func setAboveAVX2(dst []float32, row []float32, edge float32, value float32)
+// Requires: AVX
+TEXT ·setAboveAVX2(SB), NOSPLIT, $0-56
+	VBROADCASTSS edge+48(FP), Y0
+	VBROADCASTSS value+52(FP), Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         row_base+24(FP), CX
+	MOVQ         row_len+32(FP), DX
+	XORQ         BX, BX
+	LEAQ         16(BX), SI
+	CMPQ         SI, DX
+	JG           groups_end
+
+groups:
+	VMOVUPS   (AX)(BX*4), Y2
+	VMOVUPS   (CX)(BX*4), Y3
+	VCMPPS    $0x11, Y3, Y0, Y3
+	VBLENDVPS Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, (AX)(BX*4)
+	VMOVUPS   32(AX)(BX*4), Y2
+	VMOVUPS   32(CX)(BX*4), Y3
+	VCMPPS    $0x11, Y3, Y0, Y3
+	VBLENDVPS Y3, Y1, Y2, Y2
+	VMOVUPS   Y2, 32(AX)(BX*4)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), SI
+	CMPQ      SI, DX
+	JLE       groups
+
+groups_end:
 	VZEROUPPER
 	RET
 

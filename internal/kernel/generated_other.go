@@ -8,12 +8,20 @@ func add(sum []float64, row []float32, sign float64) {
 	addGo(sum, row, sign)
 }
 
+func addScaled(dst, row []float32, weight float32) {
+	addScaledGo(dst, row, weight)
+}
+
 func affine(dst, dots, scales, biases []float32, scale, bias float32) {
 	affineGo(dst, dots, scales, biases, scale, bias)
 }
 
 func closer(labels []int32, near, dist []float32, label int32) {
 	closerGo(labels, near, dist, label)
+}
+
+func maxScaled(dst, row []float32, weight float32) {
+	maxScaledGo(dst, row, weight)
 }
 
 func minSums(sums *[16]float32, near, dist []float32) {
@@ -42,6 +50,10 @@ func product(out []float32, stride int, data []float32, depth int, rows []int32,
 
 func scale(dst []float32, sum []float64, factor float64) {
 	scaleGo(dst, sum, factor)
+}
+
+func setAbove(dst, row []float32, edge, value float32) {
+	setAboveGo(dst, row, edge, value)
 }
 
 func sparseProduct(out []float32, stride int, start []int, index []int32, value []float32, rows []int32, panel []float32) {
