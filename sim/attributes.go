@@ -38,7 +38,7 @@ func ReadAttributes(path string) (*Attributes, error) {
 		image := max(r.Place(imageColumn), 0)
 		a, cols := &Attributes{}, namedColumns(r, image)
 		for _, col := range cols {
-			a.Columns = append(a.Columns, Attribute{Name: r.Names[col]})
+			a.Columns = append(a.Columns, Attribute{Name: composed(r.Names[col])})
 		}
 		var images uniqueImages
 		for r.Next() {
@@ -56,7 +56,7 @@ func ReadAttributes(path string) (*Attributes, error) {
 }
 
 func (a *Attribute) read(r *delimited.Reader, col int) {
-	cell := r.Cell(col)
+	cell := composed(r.Cell(col))
 	x, ok := r.Number(col)
 	if delimited.IsHole(cell) {
 		cell, x = "", math.NaN()

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
 
@@ -44,16 +46,25 @@ func (s *idSet) add(id string) int32 {
 	if next > 0 && s.names[s.last] == id {
 		return s.last
 	}
-	var known bool
-	if s.last, known = s.index[id]; !known {
+	number, known := s.index[id]
+	if !known {
 		if s.index == nil {
 			s.index = map[string]int32{}
 		}
-		id = strings.Clone(id)
-		s.names, s.index[id], s.last = append(s.names, id), next, next
+		if id = strings.Clone(id); composed(id) != id {
+			number = s.add(composed(id))
+		} else {
+			number, s.names = next, append(s.names, id)
+		}
+		s.index[id] = number
 	}
-	return s.last
+	s.last = number
+	return number
 }
+
+// composed gives one spelling to text that Unicode can spell in two: macOS
+// saves ü as u and an accent, and other systems as one character.
+func composed(id string) string { return norm.NFC.String(id) }
 
 // smallWhole returns the value of up to six digits with no leading zero, or -1.
 func smallWhole(id string) int {
@@ -120,11 +131,11 @@ func NumberedIDs(prefix string, n int) []string {
 	return ids
 }
 
-// placesOf maps each id to its index.
+// placesOf maps each id, composed, to its index.
 func placesOf(ids []string) map[string]int {
 	places := make(map[string]int, len(ids))
 	for i, id := range ids {
-		places[id] = i
+		places[composed(id)] = i
 	}
 	return places
 }

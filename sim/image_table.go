@@ -10,11 +10,6 @@ import (
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
 
-var (
-	databaseColumn = delimited.Column{"database", "db"}
-	conceptColumn  = delimited.Column{"concept"}
-)
-
 // ImageTable is a corpus with the names that its user knows.
 type ImageTable struct {
 	Images    []string // an id for each row of the corpus, in the file's order
@@ -35,13 +30,21 @@ type ImageTable struct {
 func ReadImageTable(path string) (*ImageTable, error) {
 	return delimited.Read(path, func(r *delimited.Reader) (*ImageTable, error) {
 		t := &ImageTable{}
-		image, database, concept, cols := t.readHeader(r)
+		image, database, concept, cols := imageTableHeader(r)
+		cols, remarks := withoutRemarks(r, cols, delimited.IsHole)
+		if t.nameFeatures(r.Names, cols); len(cols) == 0 {
+			r.Fail(-1, "expected the columns image, database, perhaps concept, and then one for each feature")
+		}
 		var images uniqueImages
 		var databases, concepts idSet
 		var chunks [][]float32 // so that growing copies nothing
 		var inDatabase []int
 		for n := 0; r.Next(); n++ {
 			images.read(r, image, len(cols))
+			if id := r.Cell(image); r.Err() == nil && id != images.names[n] {
+				images.names[n] = strings.Clone(id) // as it is spelt, since it may name a file
+			}
+			remarks.check(r)
 			inDatabase = append(inDatabase, int(databases.read(r, database)))
 			if concept >= 0 {
 				t.Concept = append(t.Concept, int(concepts.read(r, concept)))
@@ -70,40 +73,54 @@ func ReadImageTable(path string) (*ImageTable, error) {
 	})
 }
 
-// readHeader names the features, and returns the places of all columns.
-func (t *ImageTable) readHeader(r *delimited.Reader) (image, database, concept int, features []int) {
-	at := r.Find(imageColumn, databaseColumn)
-	if at == nil {
-		// An id column may have any name, or none, if it comes first.
-		if at = r.Find(databaseColumn); at != nil && at[0] > 0 {
-			at = []int{0, at[0]}
-		} else {
-			at = nil
+// imageTableHeader returns the places of the columns; concept is -1 if there is
+// none.
+func imageTableHeader(r *delimited.Reader) (image, database, concept int, features []int) {
+	if r.Seek(imageColumn, databaseColumn) || r.Seek(databaseColumn) {
+		r.TakeHeader()
+		// The ids may have any name, or none, if they come first.
+		image, database, concept = max(r.Place(imageColumn), 0), r.Place(databaseColumn), r.Place(conceptColumn)
+		if image == 0 && r.Names[0] == "" && len(r.Names) > 1 && strings.EqualFold(r.Names[1], "id") {
+			image = 1
 		}
+		if image == database || image == concept {
+			return 0, 0, 0, nil
+		}
+		return image, database, concept, namedColumns(r, image, database, concept)
 	}
-	if at != nil {
-		image, database, concept = at[0], at[1], r.Place(conceptColumn)
-		features = namedColumns(r, image, database, concept)
-		for _, col := range features {
-			t.Features = append(t.Features, r.Names[col])
-		}
-	} else if r.Names == nil {
-		r.SkipTitles()
-		first := r.Head[0]
-		if r.Line, database, concept = first.Line, 1, -1; len(first.Cells) > 2 && delimited.IsText(first.Cells[2]) {
-			concept = 2
-		}
-		for col := max(database, concept) + 1; col < len(first.Cells); col++ {
+	r.SkipTitles()
+	first := r.Head[0].Cells
+	if r.Line, database, concept = r.Head[0].Line, 1, -1; r.AllText(0, 2) {
+		concept = 2
+	}
+	// Names that are not known would leave it open which columns are features.
+	if imageColumn.In(first) < 0 && delimited.IsNumber(first[len(first)-1]) {
+		for col := max(database, concept) + 1; col < len(first); col++ {
 			features = append(features, col)
 		}
-		if t.Features = NumberedIDs("f", len(features)); !delimited.IsNumber(first.Cells[len(first.Cells)-1]) {
-			features = nil
-		}
-	}
-	if len(features) == 0 {
-		r.Fail(-1, "expected the columns image, database, perhaps concept, and then one for each feature")
 	}
 	return image, database, concept, features
+}
+
+// nameFeatures takes the features' names from the header, if there is one. The
+// order of features matters to Eq. 7-9, so those of photos are put in theirs.
+func (t *ImageTable) nameFeatures(header []string, cols []int) {
+	if t.Features = NumberedIDs("f", len(cols)); header == nil {
+		return
+	}
+	for i, col := range cols {
+		t.Features[i] = header[col]
+	}
+	usual, places := algos.ImageFeatureNames(), []int{}
+	for _, name := range usual {
+		if i := slices.IndexFunc(t.Features, func(f string) bool { return delimited.Fold(f) == delimited.Fold(name) }); i >= 0 {
+			places = append(places, cols[i])
+		}
+	}
+	if len(places) == len(usual) && len(cols) == len(usual) {
+		t.Features = usual
+		copy(cols, places)
+	}
 }
 
 // appendFeatures appends the current row's features, divided by their sum.
@@ -112,9 +129,9 @@ func appendFeatures(data []float32, r *delimited.Reader, cols []int) []float32 {
 	for _, col := range cols {
 		x, ok := r.Number(col)
 		if !ok || x < 0 {
-			r.Fail(col, "%.40q is no feature, which is a number of 0 or more; every column but image, database and concept is one", r.Cell(col))
+			r.Fail(col, "%.40q is not a number of 0 or more, as a feature must be", r.Cell(col))
 		}
-		data = append(data, float32(math.Abs(x))) // never -0
+		data = append(data, float32(x))
 		sum += float64(float32(x))
 	}
 	// A row that sums to 1 but for rounding stays, so a table reads back exactly.
@@ -124,41 +141,6 @@ func appendFeatures(data []float32, r *delimited.Reader, cols []int) []float32 {
 		}
 	}
 	return data
-}
-
-// namedColumns returns the header's columns but those taken and those of row
-// names. It fails if two have one name.
-func namedColumns(r *delimited.Reader, taken ...int) []int {
-	var cols []int
-	seen := map[string]int{}
-	for col, name := range r.Names {
-		if slices.Contains(taken, col) || name == "" && col < slices.Max(taken) {
-			continue
-		}
-		if other, ok := seen[strings.ToLower(name)]; ok {
-			r.Fail(col, "column %d has the same name", other+1)
-		} else if name == "" {
-			r.Fail(col, "the column has no name")
-		}
-		seen[strings.ToLower(name)], cols = col, append(cols, col)
-	}
-	return cols
-}
-
-// uniqueImages reads a column in which each image stands once.
-type uniqueImages struct {
-	idSet
-	lines []int
-}
-
-// read adds the image of the current row, which has so many values.
-func (u *uniqueImages) read(r *delimited.Reader, col, values int) {
-	if i := int(u.idSet.read(r, col)); i < len(u.lines) {
-		r.Fail(col, "image %.80q is also on line %d; give each image one row and an id of its own", u.names[i], u.lines[i])
-	}
-	if u.lines = append(u.lines, r.Line); len(u.lines)*values > maxEntries {
-		r.Fail(-1, "more than the limit of %s", delimited.Count(maxEntries, "value"))
-	}
 }
 
 // Write writes the table.

@@ -7,12 +7,6 @@ import (
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
 
-var (
-	imageColumn = delimited.Column{"image", "photo", "picture", "img", "file", "item"}
-	classColumn = delimited.Column{"class", "propertyclass", "property"}
-	valueColumn = delimited.Column{"value", "membership", "degree", "grade", "rating", "score"}
-)
-
 // Memberships holds how far each user puts each image in each property class.
 // Ids are in natural order (u2 before u10).
 type Memberships struct {

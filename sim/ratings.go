@@ -71,7 +71,8 @@ func ReadRatings(path string, opt RatingsOptions) (*Ratings, error) {
 				f.missing = append(f.missing, x)
 			}
 		}
-		if at, wide := f.layout(); wide {
+		var at []int
+		if at, f.wide = f.layout(); f.wide {
 			f.readWide(at[0])
 		} else {
 			f.readLong(at[0], at[1], at[2])
@@ -89,46 +90,58 @@ type ratingsFile struct {
 	opt     RatingsOptions
 	missing []float64 // the numbers among opt.MissingValues
 
-	form         string // how the columns were taken, for the summary
+	wide         bool
 	users, items idSet
 	cells        entries
 	ends         extremes
 }
 
 func (f *ratingsFile) readLong(user, item, rating int) {
-	if f.form = "long"; f.Names != nil && f.Err() == nil {
-		f.form = fmt.Sprintf("columns %.40q, %.40q, %.40q", f.Names[user], f.Names[item], f.Names[rating])
+	if f.Names == nil || f.Err() != nil {
+		f.Note("long")
+	} else {
+		f.Note("columns %.40q, %.40q, %.40q", f.Names[user], f.Names[item], f.Names[rating])
 	}
 	for f.Next() {
 		f.add(f.users.read(f.Reader, user), f.items.read(f.Reader, item), rating)
 	}
 }
 
+// footers are what a spreadsheet calls a row that sums up the others.
+var footers = []string{"total", "totals", "grandtotal", "sum", "mean", "average"}
+
 func (f *ratingsFile) readWide(user int) {
-	f.form = "wide"
+	f.Note("wide")
 	names := f.Names
 	if names == nil {
 		names = append([]string{""}, NumberedIDs("", len(f.Head[0].Cells)-1)...)
 	}
-	var cols []int // by item
+	var cols []int
 	for col, name := range names {
-		if col == user || name == "" && col < user {
-			continue
+		if col != user && (name != "" || col > user) {
+			cols = append(cols, col)
 		}
-		if name == "" {
-			f.Fail(col, "the column has no item's id above it")
-		} else if item := int(f.items.add(name)); item < len(cols) {
-			f.Fail(col, "column %d has the same item", cols[item]+1)
-		}
-		cols = append(cols, col)
 	}
+	cols, remarks := withoutRemarks(f.Reader, cols, f.isHole)
+	for item, col := range cols {
+		if names[col] == "" {
+			f.Fail(col, "the column has no item's id above it")
+		} else if first := int(f.items.add(names[col])); first != item {
+			f.Fail(col, "column %d has the same item", cols[first]+1)
+		}
+	}
+	var row int32
 	for f.Next() {
-		row := f.users.read(f.Reader, user)
+		row = f.users.read(f.Reader, user)
+		remarks.check(f.Reader)
 		for item, col := range cols {
 			if f.Cell(col) != "" {
 				f.add(row, int32(item), col)
 			}
 		}
+	}
+	if row > 0 && slices.Contains(footers, delimited.Fold(f.users.names[row])) {
+		f.Fail(user, "the last row, %q, seems to sum up the others; remove it, or move it up if it is a user", f.users.names[row])
 	}
 }
 
@@ -171,7 +184,7 @@ func (f *ratingsFile) table() (*Ratings, error) {
 	var twice *repeat
 	if t.Cells, twice = f.cells.sparse(len(t.Users), len(t.Items), f.opt.Duplicates); twice != nil {
 		hint := ""
-		if f.form == "wide" {
+		if f.wide {
 			hint = "; if the file has one rating a row, name its columns user,item,rating"
 		}
 		return nil, f.ErrorAt(twice.second, -1, "user %.40q already rated item %.40q on line %d; set data.duplicates (--duplicates) to first, last or mean%s",
@@ -188,10 +201,10 @@ func (f *ratingsFile) table() (*Ratings, error) {
 		t.Cells.Value[i] = float32((float64(x) - low) / (high - low))
 	}
 	if merged := f.cells.count - len(t.Cells.Value); merged > 0 {
-		f.form += fmt.Sprintf("; %s merged (%s)", delimited.Count(merged, "repeat"), f.opt.Duplicates)
+		f.Note("%s merged (%s)", delimited.Count(merged, "repeat"), f.opt.Duplicates)
 	}
-	t.Summary = f.Describe("%s, %s, %s from %g to %g, %s; %s", delimited.Count(len(t.Users), "user"), delimited.Count(len(t.Items), "item"),
-		delimited.Count(len(t.Cells.Value), "rating"), t.Range[0], t.Range[1], shareMissing(t.Cells), f.form)
+	t.Summary = f.Describe("%s, %s, %s from %g to %g, %s", delimited.Count(len(t.Users), "user"), delimited.Count(len(t.Items), "item"),
+		delimited.Count(len(t.Cells.Value), "rating"), t.Range[0], t.Range[1], shareMissing(t.Cells))
 	return t, nil
 }
 

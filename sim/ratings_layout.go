@@ -1,18 +1,11 @@
 package sim
 
 import (
-	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cbirlab/cbirlab/internal/delimited"
-)
-
-// The columns of users' files, by the names that public data sets give them.
-var (
-	userColumn   = delimited.Column{"user", "uid", "customer", "reviewer", "rater"}
-	itemColumn   = delimited.Column{"item", "iid", "movie", "product", "image", "joke", "book", "anime", "isbn", "asin"}
-	ratingColumn = delimited.Column{"rating", "bookrating", "score", "star", "overall", "value"}
 )
 
 // layout settles the header, and returns the places of the user, the item and
@@ -21,46 +14,64 @@ func (f *ratingsFile) layout() (at []int, wide bool) {
 	if at := f.Find(userColumn, itemColumn, ratingColumn); at != nil {
 		return at, false
 	}
-	f.SkipTitles()
-	first := f.Head[0].Cells
-	isText := func(cell string) bool { return !f.isHole(cell) && !delimited.IsNumber(cell) }
-	long := func(header bool) ([]int, bool) {
-		return f.Columns(func([]string) bool { return header }, userColumn, itemColumn, ratingColumn), false
+	if !f.Seek(userColumn) {
+		f.SkipTitles()
 	}
-	hasCorner := first[0] == "" || userColumn.In(first) >= 0
-	if hasCorner || len(first) == 2 && isText(first[1]) || len(first) > 2 && isText(first[2]) || len(f.Head) > 1 && len(f.Head[1].Cells) == len(first)+1 {
-		user := max(userColumn.In(first), 0)
-		// Items would be neither named like this nor rated with text, and in a
-		// wide file a user has one row.
-		if itemColumn.In(first) >= 0 || len(first) <= 4 && ratingColumn.In(first) >= 0 ||
-			len(first) == 3 && (!f.Unique(1, user) || f.allText(1, 1, isText)) ||
-			len(first) == 4 && first[0] == "" && f.allText(1, 2, isText) {
-			return long(true)
-		}
+	f.Line = f.Head[0].Line
+	header := f.hasHeader()
+	if header && !f.headerIsLong() {
 		f.TakeHeader()
 		return []int{max(f.Place(userColumn), 0)}, true
 	}
-	isExtra := func(cell string) bool { return cell == "" || isText(cell) || isTimestamp(cell) }
-	extras := true
-	for col := 3; col < len(first); col++ {
-		extras = extras && !f.Any(0, col, func(cell string) bool { return !isExtra(cell) })
+	if !header && !f.rowsAreLong() {
+		// Users' ids are told from ratings by being text, and the first row from a
+		// header of numbered items by a hole or a repeated value.
+		first := f.Head[0].Cells
+		distinct := slices.Compact(slices.Sorted(slices.Values(first)))
+		if !f.AllText(0, 0) || !f.Unique(0, 0) || len(distinct) == len(first) && !slices.ContainsFunc(first, f.isHole) {
+			f.Fail(-1, `cannot tell what the %d columns hold; start the file with a header: `+
+				`user,item,rating and names for any others, or "user" and then the items' ids`, len(first))
+		}
+		return []int{0}, true
 	}
-	if extras || f.allText(0, 1, isText) {
-		return long(false)
+	// pandas names its columns by number if it was given no names.
+	if first := f.Head[0].Cells; slices.Equal(first[:min(len(first), 3)], []string{"0", "1", "2"}) && len(f.Head) > 1 && f.Head[1].Cells[0] != "0" {
+		f.Fail(-1, "0,1,2 could be a header or a rating; start the file with the header user,item,rating")
 	}
-	// Users' ids are told from ratings by being text, and the first row from a
-	// header of numbered items by a hole or a repeated value.
-	distinct := slices.Compact(slices.Sorted(slices.Values(first)))
-	if !f.allText(0, 0, isText) || !f.Unique(0, 0) || len(distinct) == len(first) && !slices.ContainsFunc(first, f.isHole) {
-		f.Line = f.Head[0].Line
-		f.Fail(-1, `cannot tell what the %d columns hold; start the file with a header: user,item,rating and names for any others, or "user" and then the items' ids`, len(first))
-	}
-	return []int{0}, true
+	return f.Columns(func([]string) bool { return header }, userColumn, itemColumn, ratingColumn), false
 }
 
-// allText reports whether a column of Head[from:] has text and no numbers.
-func (f *ratingsFile) allText(from, col int, isText func(string) bool) bool {
-	return f.Any(from, col, isText) && !f.Any(from, col, delimited.IsNumber)
+// hasHeader reports whether the first row has a name where data would have a
+// user or a rating.
+func (f *ratingsFile) hasHeader() bool {
+	first := f.Head[0].Cells
+	rating := first[min(2, len(first)-1)]
+	return first[0] == "" || strings.EqualFold(first[0], "id") || userColumn.In(first) >= 0 || f.HasRowNames() ||
+		len(first) > 2 && !f.isHole(rating) && !delimited.IsNumber(rating) ||
+		len(first) > 4 && delimited.IsText(first[0]) && f.Any(1, 0, delimited.IsNumber) && !f.Any(1, 0, delimited.IsText)
+}
+
+// headerIsLong tells a long file with unusual names from a wide one. A wide file
+// has one row for each user, no text below its items, and hardly a few items
+// named "movie" or "score".
+func (f *ratingsFile) headerIsLong() bool {
+	first := f.Head[0].Cells
+	user, item := max(userColumn.In(first), 0), itemColumn.In(first)
+	named := item >= 0 || ratingColumn.In(first) >= 0 || delimited.Time.In(first) >= 0 && !f.Unique(1, user)
+	return item == 0 || named && (len(first) <= 4 || !f.Unique(1, user)) ||
+		len(first) == 3 && (!f.Unique(1, user) || f.AllText(1, 1)) ||
+		len(first) == 4 && first[0] == "" && f.AllText(1, 2)
+}
+
+// rowsAreLong reports whether rows with no header hold one rating each: their
+// items are text, or what follows the third cell is no rating.
+func (f *ratingsFile) rowsAreLong() bool {
+	for col := 3; col < len(f.Head[0].Cells); col++ {
+		if f.Any(0, col, func(cell string) bool { return delimited.IsNumber(cell) && !isTimestamp(cell) }) {
+			return f.AllText(0, 1)
+		}
+	}
+	return true
 }
 
 // isTimestamp reports whether a number is too large for a rating: a date such as
@@ -68,51 +79,4 @@ func (f *ratingsFile) allText(from, col int, isText func(string) bool) bool {
 func isTimestamp(cell string) bool {
 	x, err := strconv.ParseFloat(cell, 64)
 	return err == nil && x >= 1e7
-}
-
-// extreme tracks the largest value, where it first stood, and the next largest.
-type extreme struct {
-	value, next float64
-	line, col   int
-}
-
-func (e *extreme) note(x float64, line, col int) {
-	if x <= e.next {
-		return
-	}
-	if x > e.value {
-		*e = extreme{x, e.value, line, col}
-	} else if x < e.value {
-		e.next = x
-	}
-}
-
-// extremes holds both ends of a file's ratings; low tracks their negatives.
-type extremes struct{ low, high extreme }
-
-func newExtremes() extremes {
-	none := extreme{value: math.Inf(-1), next: math.Inf(-1)}
-	return extremes{none, none}
-}
-
-// scale returns the range of the ratings. An end that lies further from the
-// other values than their whole range is likely a code such as 99 for "not
-// rated", and is refused. Five stars or fewer need no such doubt.
-func (e extremes) scale(r *delimited.Reader) ([2]float64, error) {
-	low, high := 0-e.low.value, e.high.value
-	if float32(low) == float32(high) {
-		return [2]float64{}, r.ErrorAt(0, -1, "every rating is %g, which shows no scale; give one in data.range (--range)", low)
-	}
-	far := func(end extreme, x, from, to float64) error {
-		if from == to || end.value-end.next <= to-from || low >= 0 && high <= 5 {
-			return nil
-		}
-		return r.ErrorAt(end.line, end.col, `%g is far from the other ratings, which run from %g to %g; if it means "not rated", `+
-			"list it in data.missing_values (--missing-values), and if it is a rating, give the scale in data.range (--range)", x, from, to)
-	}
-	err := far(e.high, high, low, e.high.next)
-	if err == nil {
-		err = far(e.low, low, -e.low.next, high)
-	}
-	return [2]float64{low, high}, err
 }

@@ -9,12 +9,6 @@ import (
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
-var (
-	termColumn       = delimited.Column{"term", "word"}
-	evaluatorColumn  = delimited.Column{"evaluator", "trustee"}
-	confidenceColumn = delimited.Column{"confidence", "trust", "value"}
-)
-
 // usualTerms is what the five words mean to a user who has not said otherwise.
 var usualTerms = map[string]float64{"very low": 0.1, "low": 0.3, "medium": 0.5, "high": 0.7, "very high": 0.9}
 
@@ -28,7 +22,7 @@ type Terms struct {
 
 // foldTerm lets "Very_High" be "very high".
 func foldTerm(word string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(word), func(c rune) bool { return strings.ContainsRune(" \u00a0_-", c) }), " ")
+	return strings.Join(strings.FieldsFunc(strings.ToLower(composed(word)), func(c rune) bool { return strings.ContainsRune(" \u00a0_-", c) }), " ")
 }
 
 // Value returns what a user means by a word.
@@ -45,7 +39,7 @@ func (t *Terms) of(user string) map[string]float64 {
 	if t == nil {
 		return nil
 	}
-	return t.own[user]
+	return t.own[composed(user)]
 }
 
 // isName reports whether a cell that should hold a value can only be a header.
@@ -79,7 +73,7 @@ func ReadTerms(path string) (*Terms, error) {
 		t := &Terms{own: map[string]map[string]float64{}}
 		lines := pairLines{}
 		for r.Next() {
-			user, word := r.ID(at[0]), foldTerm(r.ID(at[1]))
+			user, word := composed(r.ID(at[0])), foldTerm(r.ID(at[1]))
 			x, ok := r.Number(at[2])
 			if !ok || x < 0 || x > 1 {
 				r.Fail(at[2], "%.40q is not a number from 0 to 1", r.Cell(at[2]))
@@ -132,7 +126,7 @@ func ReadTrust(path string, terms *Terms, evaluators []string) (*TrustList, erro
 		t := &TrustList{ByUser: map[string][]TrustEntry{}}
 		places, lines := placesOf(evaluators), pairLines{}
 		for r.Next() {
-			user, name := r.ID(at[0]), r.ID(at[1])
+			user, name := composed(r.ID(at[0])), composed(r.ID(at[1]))
 			evaluator, known := places[name]
 			if !known {
 				r.Fail(at[1], "evaluator %.40q has no memberships; %s", name, suggest.Hint(name, evaluators))

@@ -11,11 +11,6 @@ import (
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
-var (
-	queryColumn = delimited.Column{"query", "qid", "session"}
-	freqColumn  = delimited.Column{"freq", "frequency", "count"}
-)
-
 // QueryLog is a trace read from a file.
 type QueryLog struct {
 	// Patterns holds the distinct queries, in the order that they first appear.
@@ -38,6 +33,9 @@ func ReadTrace(path string, images []string) (*QueryLog, error) {
 		for rows := 1; r.Next(); rows++ {
 			q, id := int(queries.read(r, query)), r.ID(image)
 			i, known := places[id]
+			if !known {
+				i, known = places[composed(id)]
+			}
 			if !known {
 				r.Fail(image, "image %.80q is not in the image table; %s", id, suggest.Hint(id, images))
 			} else if rows > maxEntries {
@@ -62,6 +60,9 @@ func ReadTrace(path string, images []string) (*QueryLog, error) {
 		if len(patterns) == 0 {
 			return nil, r.ErrorAt(0, -1, "found no queries")
 		}
+		if freq < 0 {
+			r.Note("no freq column")
+		}
 		log := &QueryLog{Patterns: mergeIdentical(patterns)}
 		log.Summary = r.Describe("%s, %d distinct, reaching %d of %s", delimited.Count(len(patterns), "query"), len(log.Patterns),
 			countAccessed(log.Patterns, len(images)), delimited.Count(len(images), "image"))
@@ -76,14 +77,16 @@ func traceHeader(r *delimited.Reader, images map[string]int) (query, image, freq
 		return at[0], at[1], freq
 	}
 	r.SkipTitles()
+	first := r.Head[0].Cells
 	columns := []delimited.Column{queryColumn, imageColumn}
-	if first := r.Head[0].Cells; len(first) > 2 && !isTimestamp(first[2]) {
+	if len(first) > 2 && r.Any(0, 2, delimited.IsNumber) && !r.Any(0, 2, isTimestamp) {
 		columns = append(columns, freqColumn)
 	}
-	// A first row that names an unknown image is a fault, not a header.
-	at := append(r.Columns(func(cells []string) bool {
-		_, known := images[cells[1]]
-		return !known && len(cells) > 2 && delimited.IsText(cells[2])
+	// Unless it has a name for the frequency, a first row that names an unknown
+	// image is a fault, not a header.
+	at := append(r.Columns(func([]string) bool {
+		_, known := images[composed(first[1])]
+		return !known && len(columns) > 2 && delimited.IsText(first[2])
 	}, columns...), -1)
 	return at[0], at[1], at[2]
 }

@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,11 +14,17 @@ const maxTitles = 50
 // all in the form that Fold gives.
 type Column []string
 
+// Time is a column that many logs have, and that no format uses.
+var Time = Column{"timestamp", "time", "date", "datetime"}
+
+// unit matches the end of "Rating (1-5)", and not that of "photo (2)".
+var unit = regexp.MustCompile(`[(\[]\d*[^\d)\]].*$`)
+
 // Fold reduces a header to its letters and digits, in lower case, without a
 // unit in brackets.
 func Fold(name string) string {
-	if unit := strings.IndexAny(name, "(["); unit > 0 {
-		name = name[:unit]
+	if strings.HasSuffix(name, ")") || strings.HasSuffix(name, "]") {
+		name = unit.ReplaceAllString(name, "")
 	}
 	return strings.Map(func(c rune) rune {
 		if unicode.IsLetter(c) || unicode.IsDigit(c) {
@@ -32,6 +39,9 @@ func Fold(name string) string {
 func (c Column) In(cells []string) int {
 	best, bestRank := -1, 0
 	for at, cell := range cells {
+		if cell == "" || isDigit(cell[0]) {
+			continue
+		}
 		cell = Fold(cell)
 		for i, name := range c {
 			ending, ok := strings.CutPrefix(cell, name)
@@ -45,26 +55,35 @@ func (c Column) In(cells []string) int {
 
 var endings = []string{"", "id", "ids", "name", "s"}
 
-// Find looks among the first rows for a header that names all the columns. If
-// there is one, it is taken, and Find returns their places.
-func (r *Reader) Find(columns ...Column) []int {
+// Seek looks among the first rows for a header that names all the columns. If
+// there is one, it drops the titles above it.
+func (r *Reader) Seek(columns ...Column) bool {
 	for i, row := range r.Head[:min(len(r.Head), maxTitles+1)] {
-		if r.isTitle(row) || slices.ContainsFunc(columns, func(c Column) bool { return c.In(row.Cells) < 0 }) {
-			continue
+		// A title may hold one such name by chance: "User:,Ann".
+		short := len(columns) == 1 && i+1 < len(r.Head) && filled(row.Cells) < filled(r.Head[i+1].Cells)-1
+		if !short && !r.isTitle(row) && !slices.ContainsFunc(columns, func(c Column) bool { return c.In(row.Cells) < 0 }) {
+			r.titles, r.Head = r.titles+i, r.Head[i:]
+			return true
 		}
-		// What looks like data above it shows that this row is data too.
-		if i > 0 && slices.ContainsFunc(r.Head[:i], r.isData) {
-			return nil
+		if r.isData(row) {
+			break
 		}
-		r.titles, r.Head = r.titles+i, r.Head[i:]
-		r.TakeHeader()
-		at := make([]int, len(columns))
-		for j, c := range columns {
-			at[j] = r.Place(c)
-		}
-		return at
 	}
-	return nil
+	return false
+}
+
+// Find takes the header that Seek finds, and returns the columns' places. It
+// returns nil if there is none.
+func (r *Reader) Find(columns ...Column) []int {
+	if !r.Seek(columns...) {
+		return nil
+	}
+	r.TakeHeader()
+	at := make([]int, len(columns))
+	for i, c := range columns {
+		at[i] = r.Place(c)
+	}
+	return at
 }
 
 // Place returns the place of a column in the header, or -1. It fails if the
@@ -103,15 +122,13 @@ func (r *Reader) SkipTitles() {
 // TakeHeader makes the next row the header. A column of row names, as R and
 // pandas write it, gets the name "".
 func (r *Reader) TakeHeader() {
+	rowNames := r.HasRowNames()
 	r.Row, r.Head = r.Head[0], r.Head[1:]
-	r.Names = r.Cells
-	// R's write.table leaves out the corner cell. Rows are as wide if a separator
-	// ends each, or a decimal comma splits each, but then no unique names lead.
-	if len(r.Head) > 0 && r.width == len(r.Names)+1 && r.hasRowNames() {
+	if r.Names = r.Cells; rowNames {
 		r.Names = slices.Insert(r.Names, 0, "")
 	}
 	for i, name := range r.Names {
-		if r.Names[i] = strings.TrimSpace(name); strings.HasPrefix(name, "Unnamed: ") || name == "...1" {
+		if r.Names[i] = strings.TrimSpace(name); strings.HasPrefix(name, "Unnamed: ") || i == 0 && (name == "...1" || name == "index") {
 			r.Names[i] = ""
 		}
 	}
@@ -121,8 +138,19 @@ func (r *Reader) TakeHeader() {
 	r.width = len(r.Names)
 }
 
-func (r *Reader) hasRowNames() bool {
-	return r.Unique(0, 0) && slices.ContainsFunc(r.Head, func(row Row) bool { return row.Cells[len(row.Cells)-1] != "" })
+// HasRowNames reports whether the next row is a header without its corner cell,
+// as R's write.table saves one. Rows are as wide if a decimal comma splits each,
+// so between commas it takes R's quotes as well.
+func (r *Reader) HasRowNames() bool {
+	n := len(r.Head[0].Cells)
+	return (r.rows.separator != "," || r.quotesFirst) && r.Unique(1, 0) &&
+		r.Any(1, n, func(cell string) bool { return cell != "" }) &&
+		!slices.ContainsFunc(r.Head[1:], func(row Row) bool { return len(row.Cells) != n+1 })
+}
+
+// AllText reports whether a column of Head[from:] has text and no numbers.
+func (r *Reader) AllText(from, col int) bool {
+	return r.Any(from, col, IsText) && !r.Any(from, col, IsNumber)
 }
 
 // Unique reports whether a column has no value twice in Head[from:].
@@ -138,6 +166,17 @@ func (r *Reader) Unique(from, col int) bool {
 // Any reports whether test holds for some cell of a column in Head[from:].
 func (r *Reader) Any(from, col int, test func(cell string) bool) bool {
 	return slices.ContainsFunc(r.Head[from:], func(row Row) bool { return col < len(row.Cells) && test(row.Cells[col]) })
+}
+
+// startsWithID reports whether one of the first two cells of the next row is a
+// number or comes again below. The row is then data, even if some cell is wrong.
+func (r *Reader) startsWithID() bool {
+	for col, id := range r.Head[0].Cells[:2] {
+		if IsNumber(id) || id != "" && r.Any(1, col, func(cell string) bool { return cell == id }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Columns settles the header of a table with the given columns, and returns
@@ -165,7 +204,7 @@ func (r *Reader) Columns(isHeader func(cells []string) bool, columns ...Column) 
 		r.Fail(-1, "found %d columns; expected %s", len(first.Cells), want)
 		return at
 	}
-	if 2*known < len(columns) && !isHeader(first.Cells) {
+	if 2*known < len(columns) && (!isHeader(first.Cells) || r.startsWithID()) {
 		return at
 	}
 	r.TakeHeader()
@@ -176,7 +215,7 @@ func (r *Reader) Columns(isHeader func(cells []string) bool, columns ...Column) 
 		}
 	}
 	for col, name := range r.Names {
-		if name != "" && !slices.Contains(at, col) {
+		if name != "" && !slices.Contains(at, col) && Time.In([]string{name}) < 0 {
 			free = append(free, col)
 		}
 	}

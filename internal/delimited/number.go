@@ -39,11 +39,11 @@ func (r *Reader) Number(col int) (float64, bool) {
 	x, ok := r.marks.parse(cell)
 	if !ok && IsNumber(cell) {
 		r.Fail(col, "%q could hold a decimal mark or a thousands separator; write %s or %s0",
-			cell, strings.NewReplacer(",", "", ".", "").Replace(cell), cell)
+			cell, strings.NewReplacer(",", "", ".", "").Replace(cell), strings.Replace(cell, ",", ".", 1))
 	} else if math.Abs(x) > maxNumber {
 		r.Fail(col, "%.40s is beyond the limit of %g", cell, maxNumber)
 	}
-	return x, ok
+	return x + 0, ok // never -0
 }
 
 // decimalMarks says which mark is a decimal one where it could also separate
@@ -56,17 +56,21 @@ func findMarks(rows []Row, separator string) decimalMarks {
 	var point, comma bool
 	for _, row := range rows {
 		for _, cell := range row.Cells {
-			hasPoint, hasComma := strings.Contains(cell, "."), strings.Contains(cell, ",")
-			if hasPoint != hasComma {
-				_, ok := decimalMarks{}.parse(cell)
-				point, comma = point || ok && hasPoint, comma || ok && hasComma
+			last := strings.LastIndexAny(cell, ".,")
+			if last < 0 {
+				continue
+			}
+			if _, ok := (decimalMarks{}).parse(cell); ok {
+				// The last mark is the decimal one, unless it repeats: 1,234,567.
+				isPoint := (cell[last] == '.') == (strings.IndexByte(cell, cell[last]) == last)
+				point, comma = point || isPoint, comma || !isPoint
 			}
 		}
 	}
 	if point == comma {
 		return decimalMarks{point: separator == "," || !point && separator != ";", comma: !point && separator == ";"}
 	}
-	return decimalMarks{point, comma}
+	return decimalMarks{point, comma && separator != ","}
 }
 
 // Numbers with groups of thousands that cannot be read otherwise.

@@ -23,12 +23,14 @@ type Reader struct {
 	// Names holds the header's cells, or is nil.
 	Names []string
 
-	name   string
-	rows   splitter
-	width  int // the cells that a row may have
-	titles int // the rows skipped above the table
-	marks  decimalMarks
-	err    error
+	name        string
+	rows        splitter
+	width       int // the cells that a row may have
+	titles      int // the rows skipped above the table
+	notes       []string
+	marks       decimalMarks
+	err         error
+	quotesFirst bool // the file starts with a quote
 }
 
 // Read opens a file, which may be gzipped, and returns what read makes of it,
@@ -56,7 +58,8 @@ func newReader(name string, in io.Reader) (*Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	r := &Reader{name: name, rows: splitter{source: src, separator: sniff(src.peek(sampleRows))}}
+	head := src.peek(sampleRows)
+	r := &Reader{name: name, rows: splitter{source: src, separator: sniff(head)}, quotesFirst: strings.HasPrefix(head, `"`)}
 	r.Head = r.rows.sample()
 	if len(r.Head) < sampleRows && src.block == "" && src.err != nil {
 		// A fault among the first rows would confuse what is inferred from them.
@@ -148,6 +151,11 @@ func (r *Reader) Fail(col int, format string, args ...any) {
 	}
 }
 
+// Note adds to what Describe says.
+func (r *Reader) Note(format string, args ...any) {
+	r.notes = append(r.notes, fmt.Sprintf(format, args...))
+}
+
 // Err returns the error that stopped the reading, if any.
 func (r *Reader) Err() error { return r.err }
 
@@ -170,7 +178,7 @@ func (r *Reader) ErrorAt(line, col int, format string, args ...any) error {
 // Describe returns one line that names the file, says what was found in it, and
 // adds what the reader inferred.
 func (r *Reader) Describe(format string, args ...any) string {
-	notes := []string{fmt.Sprintf(format, args...)}
+	notes := append([]string{fmt.Sprintf(format, args...)}, r.notes...)
 	if r.Names == nil {
 		notes = append(notes, "no header")
 	}

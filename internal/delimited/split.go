@@ -119,13 +119,15 @@ func (s *splitter) withQuotes(line string) error {
 		return fmt.Errorf(`character %d: %w; write a quote inside quotes as ""`, parse.Column, parse.Err)
 	}
 	s.cells = s.cells[:0]
-	for _, cell := range cells {
+	lines := strings.Split(line, "\n")
+	for i, cell := range cells {
+		// Blanks at the ends count only inside quotes.
+		first, _ := s.quoted.FieldPos(0)
+		if y, x := s.quoted.FieldPos(i); !strings.HasPrefix(lines[y-first][x-1:], `"`) {
+			cell = strings.TrimSpace(cell)
+		}
 		if s.separator == "::" {
 			cell = strings.ReplaceAll(cell, string(standIn), "::")
-		}
-		// Blanks at the ends count only inside quotes.
-		if trimmed := strings.TrimSpace(cell); trimmed != cell && !strings.Contains(line, `"`+strings.ReplaceAll(cell, `"`, `""`)+`"`) {
-			cell = trimmed
 		}
 		s.cells = append(s.cells, unguard(cell))
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // blockSize is how many bytes are read or written at a time.
@@ -64,7 +65,7 @@ func needsQuotes(s string) bool {
 			return true
 		}
 	}
-	return s != "" && (s[0] == ' ' || s[0] == '#' || s[len(s)-1] == ' ')
+	return len(strings.TrimSpace(s)) < len(s)
 }
 
 // Int writes a whole number.
