@@ -124,7 +124,7 @@ func (g *featureScore) of(row []float32) float64 {
 	const highest = 1e150
 	weight, sum := 1.0, 0.0
 	for u := 0; u < len(g.edges) && weight != 0; u++ {
-		weight = g.edges[u].Step(weight, row[g.features[u]], g.floor)
+		weight = kernel.Step(&g.edges[u], weight, row[g.features[u]], g.floor)
 		sum += weight
 	}
 	if math.IsNaN(sum) {

@@ -3,6 +3,23 @@
 package kernel
 
 //go:noescape
+func aboveAVX512(found []int32, keys []uint16, bar int16) int
+
+//go:noescape
+func aboveAVX2(found []int32, keys []uint16, bar int16) int
+
+func above(found []int32, keys []uint16, bar int16) int {
+	switch active {
+	case avx512:
+		return aboveAVX512(found, keys, bar)
+	case avx2:
+		return aboveAVX2(found, keys, bar)
+	default:
+		return aboveGo(found, keys, bar)
+	}
+}
+
+//go:noescape
 func addAVX512(sum []float64, row []float32, sign float64)
 
 //go:noescape
@@ -67,6 +84,32 @@ func closer(labels []int32, near, dist []float32, label int32) {
 		closerAVX2(labels, near, dist, label)
 	default:
 		closerGo(labels, near, dist, label)
+	}
+}
+
+//go:noescape
+func edgeWeightsAVX512(keys []uint16, table []float32, query []struct {
+	Column         int
+	Value, Inverse float64
+}, floor, scale float64)
+
+//go:noescape
+func edgeWeightsAVX2(keys []uint16, table []float32, query []struct {
+	Column         int
+	Value, Inverse float64
+}, floor, scale float64)
+
+func edgeWeights(keys []uint16, table []float32, query []struct {
+	Column         int
+	Value, Inverse float64
+}, floor, scale float64) {
+	switch active {
+	case avx512:
+		edgeWeightsAVX512(keys, table, query, floor, scale)
+	case avx2:
+		edgeWeightsAVX2(keys, table, query, floor, scale)
+	default:
+		edgeWeightsGo(keys, table, query, floor, scale)
 	}
 }
 
@@ -139,6 +182,32 @@ func nearest(labels []int32, best, second, dist []float32, k int) {
 }
 
 //go:noescape
+func overlapAVX512(keys, table []uint16, query []struct {
+	Column int
+	Value  uint16
+})
+
+//go:noescape
+func overlapAVX2(keys, table []uint16, query []struct {
+	Column int
+	Value  uint16
+})
+
+func overlap(keys, table []uint16, query []struct {
+	Column int
+	Value  uint16
+}) {
+	switch active {
+	case avx512:
+		overlapAVX512(keys, table, query)
+	case avx2:
+		overlapAVX2(keys, table, query)
+	default:
+		overlapGo(keys, table, query)
+	}
+}
+
+//go:noescape
 func partialCosineAVX512(out []float32, stride int, start []int, index []int32, value []float32, rows []int32, panel []float32)
 
 //go:noescape
@@ -169,6 +238,23 @@ func partialEuclidean(out []float32, stride int, start []int, index []int32, val
 		partialEuclideanAVX2(out, stride, start, index, value, rows, panel, worst)
 	default:
 		partialEuclideanGo(out, stride, start, index, value, rows, panel, worst)
+	}
+}
+
+//go:noescape
+func peaksAVX512(most, keys []uint16)
+
+//go:noescape
+func peaksAVX2(most, keys []uint16)
+
+func peaks(most, keys []uint16) {
+	switch active {
+	case avx512:
+		peaksAVX512(most, keys)
+	case avx2:
+		peaksAVX2(most, keys)
+	default:
+		peaksGo(most, keys)
 	}
 }
 

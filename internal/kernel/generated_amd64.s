@@ -2,6 +2,102 @@
 
 #include "textflag.h"
 
+// func aboveAVX512(found []int32, keys []uint16, bar int16) int
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·aboveAVX512(SB), NOSPLIT, $0-64
+	MOVQ         found_base+0(FP), AX
+	MOVQ         keys_base+24(FP), CX
+	MOVQ         keys_len+32(FP), DX
+	XORQ         BX, BX
+	XORQ         SI, SI
+	VPBROADCASTW bar+48(FP), Z0
+	LEAQ         64(BX), DI
+	CMPQ         DI, DX
+	JG           groups_end
+
+groups:
+	VMOVUPS  (CX)(BX*2), Z1
+	VPCMPGTW Z0, Z1, K1
+	KMOVD    K1, DI
+	VMOVUPS  64(CX)(BX*2), Z1
+	VPCMPGTW Z0, Z1, K1
+	KMOVD    K1, R9
+	SHLQ     $0x20, R9
+	ORQ      R9, DI
+	JZ       none
+
+bit:
+	BSFQ DI, R8
+	ADDQ BX, R8
+	MOVL R8, (AX)(SI*4)
+	INCQ SI
+	LEAQ -1(DI), R8
+	ANDQ R8, DI
+	JNZ  bit
+
+none:
+	ADDQ $0x00000040, BX
+	LEAQ 64(BX), DI
+	CMPQ DI, DX
+	JLE  groups
+
+groups_end:
+	MOVQ SI, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// func aboveAVX2(found []int32, keys []uint16, bar int16) int
+// Requires: AVX, AVX2
+TEXT ·aboveAVX2(SB), NOSPLIT, $0-64
+	MOVQ         found_base+0(FP), AX
+	MOVQ         keys_base+24(FP), CX
+	MOVQ         keys_len+32(FP), DX
+	XORQ         BX, BX
+	XORQ         SI, SI
+	VPBROADCASTW bar+48(FP), Y0
+	LEAQ         64(BX), DI
+	CMPQ         DI, DX
+	JG           groups_end
+
+groups:
+	VMOVUPS   (CX)(BX*2), Y1
+	VMOVUPS   32(CX)(BX*2), Y2
+	VPCMPGTW  Y0, Y1, Y1
+	VPCMPGTW  Y0, Y2, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPMOVMSKB Y1, DI
+	VMOVUPS   64(CX)(BX*2), Y1
+	VMOVUPS   96(CX)(BX*2), Y2
+	VPCMPGTW  Y0, Y1, Y1
+	VPCMPGTW  Y0, Y2, Y2
+	VPACKSSWB Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VPMOVMSKB Y1, R9
+	SHLQ      $0x20, R9
+	ORQ       R9, DI
+	JZ        none
+
+bit:
+	BSFQ DI, R8
+	ADDQ BX, R8
+	MOVL R8, (AX)(SI*4)
+	INCQ SI
+	LEAQ -1(DI), R8
+	ANDQ R8, DI
+	JNZ  bit
+
+none:
+	ADDQ $0x00000040, BX
+	LEAQ 64(BX), DI
+	CMPQ DI, DX
+	JLE  groups
+
+groups_end:
+	MOVQ SI, ret+56(FP)
+	VZEROUPPER
+	RET
+
 // func addAVX512(sum []float64, row []float32, sign float64)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·addAVX512(SB), NOSPLIT, $0-56
@@ -282,6 +378,248 @@ lanes:
 	JLE       lanes
 
 lanes_end:
+	VZEROUPPER
+	RET
+
+// func edgeWeightsAVX512(keys []uint16, table []float32, query []struct{Column int; Value float64; Inverse float64}, floor float64, scale float64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·edgeWeightsAVX512(SB), NOSPLIT, $0-88
+	MOVQ         keys_base+0(FP), AX
+	MOVQ         keys_len+8(FP), CX
+	XORQ         DX, DX
+	VBROADCASTSD floor+72(FP), Z0
+	MOVL         $0x3f800000, BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Z2
+	VCVTPS2PD    Y2, Z2
+	MOVL         $0xffffffff, BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Z1
+	VPSRLQ       $0x01, Z1, Z1
+	LEAQ         32(DX), BX
+	CMPQ         BX, CX
+	JG           groups_end
+
+groups:
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VMOVUPS Z2, Z3
+	VMOVUPS Z2, Z4
+	VMOVUPS Z2, Z5
+	VMOVUPS Z2, Z6
+	MOVQ    table_base+24(FP), BX
+	MOVQ    query_base+48(FP), SI
+	MOVQ    query_len+56(FP), DI
+	XORQ    R8, R8
+	LEAQ    1(R8), R9
+	CMPQ    R9, DI
+	JG      features_end
+
+features:
+	MOVQ         (SI), R9
+	LEAQ         (BX)(R9*4), R9
+	VBROADCASTSD 8(SI), Z11
+	VBROADCASTSD 16(SI), Z12
+	VCVTPS2PD    (R9)(DX*4), Z13
+	VSUBPD       Z11, Z13, Z13
+	VANDPD       Z1, Z13, Z13
+	VSUBPD       Z13, Z11, Z13
+	VMULPD       Z12, Z13, Z13
+	VMAXPD       Z0, Z13, Z13
+	VMULPD       Z13, Z3, Z3
+	VADDPD       Z3, Z7, Z7
+	VCVTPS2PD    32(R9)(DX*4), Z13
+	VSUBPD       Z11, Z13, Z13
+	VANDPD       Z1, Z13, Z13
+	VSUBPD       Z13, Z11, Z13
+	VMULPD       Z12, Z13, Z13
+	VMAXPD       Z0, Z13, Z13
+	VMULPD       Z13, Z4, Z4
+	VADDPD       Z4, Z8, Z8
+	VCVTPS2PD    64(R9)(DX*4), Z13
+	VSUBPD       Z11, Z13, Z13
+	VANDPD       Z1, Z13, Z13
+	VSUBPD       Z13, Z11, Z13
+	VMULPD       Z12, Z13, Z13
+	VMAXPD       Z0, Z13, Z13
+	VMULPD       Z13, Z5, Z5
+	VADDPD       Z5, Z9, Z9
+	VCVTPS2PD    96(R9)(DX*4), Z13
+	VSUBPD       Z11, Z13, Z13
+	VANDPD       Z1, Z13, Z13
+	VSUBPD       Z13, Z11, Z13
+	VMULPD       Z12, Z13, Z13
+	VMAXPD       Z0, Z13, Z13
+	VMULPD       Z13, Z6, Z6
+	VADDPD       Z6, Z10, Z10
+	ADDQ         $0x18, SI
+	ADDQ         $0x00000001, R8
+	LEAQ         1(R8), R9
+	CMPQ         R9, DI
+	JLE          features
+
+features_end:
+	VBROADCASTSD scale+80(FP), Z3
+	VXORPS       Z4, Z4, Z4
+	MOVL         $0x46fffe00, BX
+	VMOVD        BX, X5
+	VPBROADCASTD X5, Z5
+	VCVTPS2PD    Y5, Z5
+	VMULPD       Z3, Z7, Z7
+	VMAXPD       Z4, Z7, Z7
+	VMINPD       Z5, Z7, Z7
+	VCVTTPD2DQ   Z7, Y7
+	VPMOVDW      Y7, (AX)(DX*2)
+	VMULPD       Z3, Z8, Z8
+	VMAXPD       Z4, Z8, Z8
+	VMINPD       Z5, Z8, Z8
+	VCVTTPD2DQ   Z8, Y8
+	VPMOVDW      Y8, 16(AX)(DX*2)
+	VMULPD       Z3, Z9, Z9
+	VMAXPD       Z4, Z9, Z9
+	VMINPD       Z5, Z9, Z9
+	VCVTTPD2DQ   Z9, Y9
+	VPMOVDW      Y9, 32(AX)(DX*2)
+	VMULPD       Z3, Z10, Z10
+	VMAXPD       Z4, Z10, Z10
+	VMINPD       Z5, Z10, Z10
+	VCVTTPD2DQ   Z10, Y10
+	VPMOVDW      Y10, 48(AX)(DX*2)
+	ADDQ         $0x00000020, DX
+	LEAQ         32(DX), BX
+	CMPQ         BX, CX
+	JLE          groups
+
+groups_end:
+	VZEROUPPER
+	RET
+
+// func edgeWeightsAVX2(keys []uint16, table []float32, query []struct{Column int; Value float64; Inverse float64}, floor float64, scale float64)
+// Requires: AVX, AVX2
+TEXT ·edgeWeightsAVX2(SB), NOSPLIT, $0-88
+	MOVQ         keys_base+0(FP), AX
+	MOVQ         keys_len+8(FP), CX
+	XORQ         DX, DX
+	VBROADCASTSD floor+72(FP), Y0
+	MOVL         $0x3f800000, BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Y2
+	VCVTPS2PD    X2, Y2
+	MOVL         $0xffffffff, BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Y1
+	VPSRLQ       $0x01, Y1, Y1
+	LEAQ         16(DX), BX
+	CMPQ         BX, CX
+	JG           groups_end
+
+groups:
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VMOVUPS Y2, Y3
+	VMOVUPS Y2, Y4
+	VMOVUPS Y2, Y5
+	VMOVUPS Y2, Y6
+	MOVQ    table_base+24(FP), BX
+	MOVQ    query_base+48(FP), SI
+	MOVQ    query_len+56(FP), DI
+	XORQ    R8, R8
+	LEAQ    1(R8), R9
+	CMPQ    R9, DI
+	JG      features_end
+
+features:
+	MOVQ         (SI), R9
+	LEAQ         (BX)(R9*4), R9
+	VBROADCASTSD 8(SI), Y11
+	VBROADCASTSD 16(SI), Y12
+	VCVTPS2PD    (R9)(DX*4), Y13
+	VSUBPD       Y11, Y13, Y13
+	VANDPD       Y1, Y13, Y13
+	VSUBPD       Y13, Y11, Y13
+	VMULPD       Y12, Y13, Y13
+	VMAXPD       Y0, Y13, Y13
+	VMULPD       Y13, Y3, Y3
+	VADDPD       Y3, Y7, Y7
+	VCVTPS2PD    16(R9)(DX*4), Y13
+	VSUBPD       Y11, Y13, Y13
+	VANDPD       Y1, Y13, Y13
+	VSUBPD       Y13, Y11, Y13
+	VMULPD       Y12, Y13, Y13
+	VMAXPD       Y0, Y13, Y13
+	VMULPD       Y13, Y4, Y4
+	VADDPD       Y4, Y8, Y8
+	VCVTPS2PD    32(R9)(DX*4), Y13
+	VSUBPD       Y11, Y13, Y13
+	VANDPD       Y1, Y13, Y13
+	VSUBPD       Y13, Y11, Y13
+	VMULPD       Y12, Y13, Y13
+	VMAXPD       Y0, Y13, Y13
+	VMULPD       Y13, Y5, Y5
+	VADDPD       Y5, Y9, Y9
+	VCVTPS2PD    48(R9)(DX*4), Y13
+	VSUBPD       Y11, Y13, Y13
+	VANDPD       Y1, Y13, Y13
+	VSUBPD       Y13, Y11, Y13
+	VMULPD       Y12, Y13, Y13
+	VMAXPD       Y0, Y13, Y13
+	VMULPD       Y13, Y6, Y6
+	VADDPD       Y6, Y10, Y10
+	ADDQ         $0x18, SI
+	ADDQ         $0x00000001, R8
+	LEAQ         1(R8), R9
+	CMPQ         R9, DI
+	JLE          features
+
+features_end:
+	VBROADCASTSD scale+80(FP), Y3
+	VXORPS       Y4, Y4, Y4
+	MOVL         $0x46fffe00, BX
+	VMOVD        BX, X5
+	VPBROADCASTD X5, Y5
+	VCVTPS2PD    X5, Y5
+	VMULPD       Y3, Y7, Y7
+	VMAXPD       Y4, Y7, Y7
+	VMINPD       Y5, Y7, Y7
+	VCVTTPD2DQY  Y7, X7
+	VPACKUSDW    X7, X7, X7
+	VMOVQ        X7, (AX)(DX*2)
+	VMULPD       Y3, Y8, Y8
+	VMAXPD       Y4, Y8, Y8
+	VMINPD       Y5, Y8, Y8
+	VCVTTPD2DQY  Y8, X8
+	VPACKUSDW    X8, X8, X8
+	VMOVQ        X8, 8(AX)(DX*2)
+	VMULPD       Y3, Y9, Y9
+	VMAXPD       Y4, Y9, Y9
+	VMINPD       Y5, Y9, Y9
+	VCVTTPD2DQY  Y9, X9
+	VPACKUSDW    X9, X9, X9
+	VMOVQ        X9, 16(AX)(DX*2)
+	VMULPD       Y3, Y10, Y10
+	VMAXPD       Y4, Y10, Y10
+	VMINPD       Y5, Y10, Y10
+	VCVTTPD2DQY  Y10, X10
+	VPACKUSDW    X10, X10, X10
+	VMOVQ        X10, 24(AX)(DX*2)
+	ADDQ         $0x00000010, DX
+	LEAQ         16(DX), BX
+	CMPQ         BX, CX
+	JLE          groups
+
+groups_end:
 	VZEROUPPER
 	RET
 
@@ -708,6 +1046,132 @@ centres_end:
 	JLE     groups
 
 groups_end:
+	VZEROUPPER
+	RET
+
+// func overlapAVX512(keys []uint16, table []uint16, query []struct{Column int; Value uint16})
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·overlapAVX512(SB), NOSPLIT, $0-72
+	MOVQ keys_base+0(FP), AX
+	MOVQ keys_len+8(FP), CX
+	XORQ DX, DX
+	LEAQ 128(DX), BX
+	CMPQ BX, CX
+	JG   tiles_end
+
+tiles:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	MOVQ   table_base+24(FP), BX
+	MOVQ   query_base+48(FP), SI
+	MOVQ   query_len+56(FP), DI
+	XORQ   R8, R8
+	LEAQ   1(R8), R9
+	CMPQ   R9, DI
+	JG     features_end
+
+features:
+	MOVQ         (SI), R9
+	LEAQ         (BX)(R9*2), R9
+	VPBROADCASTW 8(SI), Z4
+	VPMINUW      (R9)(DX*2), Z4, Z5
+	VPADDW       Z5, Z0, Z0
+	VPMINUW      64(R9)(DX*2), Z4, Z5
+	VPADDW       Z5, Z1, Z1
+	VPMINUW      128(R9)(DX*2), Z4, Z5
+	VPADDW       Z5, Z2, Z2
+	VPMINUW      192(R9)(DX*2), Z4, Z4
+	VPADDW       Z4, Z3, Z3
+	ADDQ         $0x10, SI
+	ADDQ         $0x00000001, R8
+	LEAQ         1(R8), R9
+	CMPQ         R9, DI
+	JLE          features
+
+features_end:
+	VMOVUPS Z0, (AX)(DX*2)
+	VMOVUPS Z1, 64(AX)(DX*2)
+	VMOVUPS Z2, 128(AX)(DX*2)
+	VMOVUPS Z3, 192(AX)(DX*2)
+	ADDQ    $0x00000080, DX
+	LEAQ    128(DX), BX
+	CMPQ    BX, CX
+	JLE     tiles
+
+tiles_end:
+	VZEROUPPER
+	RET
+
+// func overlapAVX2(keys []uint16, table []uint16, query []struct{Column int; Value uint16})
+// Requires: AVX, AVX2
+TEXT ·overlapAVX2(SB), NOSPLIT, $0-72
+	MOVQ keys_base+0(FP), AX
+	MOVQ keys_len+8(FP), CX
+	XORQ DX, DX
+	LEAQ 128(DX), BX
+	CMPQ BX, CX
+	JG   tiles_end
+
+tiles:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   table_base+24(FP), BX
+	MOVQ   query_base+48(FP), SI
+	MOVQ   query_len+56(FP), DI
+	XORQ   R8, R8
+	LEAQ   1(R8), R9
+	CMPQ   R9, DI
+	JG     features_end
+
+features:
+	MOVQ         (SI), R9
+	LEAQ         (BX)(R9*2), R9
+	VPBROADCASTW 8(SI), Y8
+	VPMINUW      (R9)(DX*2), Y8, Y9
+	VPADDW       Y9, Y0, Y0
+	VPMINUW      32(R9)(DX*2), Y8, Y9
+	VPADDW       Y9, Y1, Y1
+	VPMINUW      64(R9)(DX*2), Y8, Y9
+	VPADDW       Y9, Y2, Y2
+	VPMINUW      96(R9)(DX*2), Y8, Y9
+	VPADDW       Y9, Y3, Y3
+	VPMINUW      128(R9)(DX*2), Y8, Y9
+	VPADDW       Y9, Y4, Y4
+	VPMINUW      160(R9)(DX*2), Y8, Y9
+	VPADDW       Y9, Y5, Y5
+	VPMINUW      192(R9)(DX*2), Y8, Y9
+	VPADDW       Y9, Y6, Y6
+	VPMINUW      224(R9)(DX*2), Y8, Y8
+	VPADDW       Y8, Y7, Y7
+	ADDQ         $0x10, SI
+	ADDQ         $0x00000001, R8
+	LEAQ         1(R8), R9
+	CMPQ         R9, DI
+	JLE          features
+
+features_end:
+	VMOVUPS Y0, (AX)(DX*2)
+	VMOVUPS Y1, 32(AX)(DX*2)
+	VMOVUPS Y2, 64(AX)(DX*2)
+	VMOVUPS Y3, 96(AX)(DX*2)
+	VMOVUPS Y4, 128(AX)(DX*2)
+	VMOVUPS Y5, 160(AX)(DX*2)
+	VMOVUPS Y6, 192(AX)(DX*2)
+	VMOVUPS Y7, 224(AX)(DX*2)
+	ADDQ    $0x00000080, DX
+	LEAQ    128(DX), BX
+	CMPQ    BX, CX
+	JLE     tiles
+
+tiles_end:
 	VZEROUPPER
 	RET
 
@@ -1201,6 +1665,84 @@ odd_end:
 	JLE          rows
 
 rows_end:
+	VZEROUPPER
+	RET
+
+// func peaksAVX512(most []uint16, keys []uint16)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·peaksAVX512(SB), NOSPLIT, $0-48
+	MOVQ   most_base+0(FP), AX
+	MOVQ   keys_base+24(FP), CX
+	MOVQ   keys_len+32(FP), DX
+	XORQ   BX, BX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	LEAQ   128(BX), SI
+	CMPQ   SI, DX
+	JG     tiles_end
+
+tiles:
+	VPMAXUW (CX)(BX*2), Z0, Z0
+	VPMAXUW 64(CX)(BX*2), Z1, Z1
+	VPMAXUW 128(CX)(BX*2), Z2, Z2
+	VPMAXUW 192(CX)(BX*2), Z3, Z3
+	ADDQ    $0x00000080, BX
+	LEAQ    128(BX), SI
+	CMPQ    SI, DX
+	JLE     tiles
+
+tiles_end:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VMOVUPS Z3, 192(AX)
+	VZEROUPPER
+	RET
+
+// func peaksAVX2(most []uint16, keys []uint16)
+// Requires: AVX, AVX2
+TEXT ·peaksAVX2(SB), NOSPLIT, $0-48
+	MOVQ   most_base+0(FP), AX
+	MOVQ   keys_base+24(FP), CX
+	MOVQ   keys_len+32(FP), DX
+	XORQ   BX, BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	LEAQ   128(BX), SI
+	CMPQ   SI, DX
+	JG     tiles_end
+
+tiles:
+	VPMAXUW (CX)(BX*2), Y0, Y0
+	VPMAXUW 32(CX)(BX*2), Y1, Y1
+	VPMAXUW 64(CX)(BX*2), Y2, Y2
+	VPMAXUW 96(CX)(BX*2), Y3, Y3
+	VPMAXUW 128(CX)(BX*2), Y4, Y4
+	VPMAXUW 160(CX)(BX*2), Y5, Y5
+	VPMAXUW 192(CX)(BX*2), Y6, Y6
+	VPMAXUW 224(CX)(BX*2), Y7, Y7
+	ADDQ    $0x00000080, BX
+	LEAQ    128(BX), SI
+	CMPQ    SI, DX
+	JLE     tiles
+
+tiles_end:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
 	VZEROUPPER
 	RET
 

@@ -4,6 +4,10 @@
 
 package kernel
 
+func above(found []int32, keys []uint16, bar int16) int {
+	return aboveGo(found, keys, bar)
+}
+
 func add(sum []float64, row []float32, sign float64) {
 	addGo(sum, row, sign)
 }
@@ -18,6 +22,13 @@ func affine(dst, dots, scales, biases []float32, scale, bias float32) {
 
 func closer(labels []int32, near, dist []float32, label int32) {
 	closerGo(labels, near, dist, label)
+}
+
+func edgeWeights(keys []uint16, table []float32, query []struct {
+	Column         int
+	Value, Inverse float64
+}, floor, scale float64) {
+	edgeWeightsGo(keys, table, query, floor, scale)
 }
 
 func maxScaled(dst, row []float32, weight float32) {
@@ -36,12 +47,23 @@ func nearest(labels []int32, best, second, dist []float32, k int) {
 	nearestGo(labels, best, second, dist, k)
 }
 
+func overlap(keys, table []uint16, query []struct {
+	Column int
+	Value  uint16
+}) {
+	overlapGo(keys, table, query)
+}
+
 func partialCosine(out []float32, stride int, start []int, index []int32, value []float32, rows []int32, panel []float32) {
 	partialCosineGo(out, stride, start, index, value, rows, panel)
 }
 
 func partialEuclidean(out []float32, stride int, start []int, index []int32, value []float32, rows []int32, panel []float32, worst float32) {
 	partialEuclideanGo(out, stride, start, index, value, rows, panel, worst)
+}
+
+func peaks(most, keys []uint16) {
+	peaksGo(most, keys)
 }
 
 func product(out []float32, stride int, data []float32, depth int, rows []int32, panels []float32, count int) {
