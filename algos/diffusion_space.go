@@ -73,7 +73,7 @@ func (m *MMM) learnSpace() *diffusedSpace {
 	for i := range b.Rows {
 		addScaled(d.positions.Row(i), -1, d.lowest)
 	}
-	linked := newShelf(m.Corpus, func(i int) bool { return d.links[i] > 0 })
+	linked := newShelf(m.Corpus, slices.DeleteFunc(slices.Clone(m.all.image), func(i int32) bool { return i < 0 || d.links[i] == 0 }))
 	d.all, d.linked = newL1Table(&m.all, d.positions), newL1Table(&linked, d.positions)
 	return d
 }

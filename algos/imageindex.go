@@ -45,7 +45,7 @@ func NewImageIndex(c *Corpus) (*ImageIndex, error) {
 		}
 		x.Sizes[d]++
 	}
-	x.all = newShelf(c, func(int) bool { return true })
+	x.all = newShelf(c, byZeros(b))
 	x.l1 = sync.OnceValue(func() *l1Table { return newL1Table(&x.all, b) })
 	x.columns = sync.OnceValue(func() []float32 {
 		columns := make([]float32, b.Cols*len(x.all.image))
@@ -74,7 +74,7 @@ func areShares(row []float32) bool {
 }
 
 // Neighbours returns, for each of the images, the k others of the whole corpus
-// that are nearest in L1 distance, nearest first.
+// that are nearest in L1 distance, in no useful order.
 func (x *ImageIndex) Neighbours(images []int, k int) ([][]int32, error) {
 	for _, q := range images {
 		if q < 0 || q >= len(x.Database) {
@@ -103,11 +103,21 @@ func (x *ImageIndex) Neighbours(images []int, k int) ([][]int32, error) {
 			}
 		}
 		for j, q := range batch {
-			found := s.shortlist(keys[j*width:][:width], k+1, len(bins[j])+1, &x.all, whole)
-			near[first+j] = store[(first+j)*k:][:k:k]
-			for r, hit := range s.byL1(x.Features, found, ImageQuery{q, x.Features.Row(q)}, k) {
-				near[first+j][r] = int32(hit.Image)
+			slack := len(bins[j]) + 1
+			found := s.shortlist(keys[j*width:][:width], k+1, slack, &x.all, whole)
+			// Only the images whose keys are close to the last one's need their distance.
+			sure, doubtful := store[(first+j)*k:][:0:k], found[:0]
+			for u, i := range found {
+				if int(s.listed[u]) <= s.kth+slack {
+					doubtful = append(doubtful, i)
+				} else if int(i) != q {
+					sure = append(sure, i)
+				}
 			}
+			for _, hit := range s.byL1(x.Features, doubtful, ImageQuery{q, x.Features.Row(q)}, k-len(sure)) {
+				sure = append(sure, int32(hit.Image))
+			}
+			near[first+j] = sure
 		}
 	}
 	return near, nil

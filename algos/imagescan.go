@@ -2,6 +2,7 @@ package algos
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/cbirlab/cbirlab/internal/kernel"
@@ -20,13 +21,12 @@ type shelf struct {
 // span is a run of slots.
 type span struct{ from, to int }
 
-func newShelf(c *Corpus, holds func(image int) bool) shelf {
+// newShelf keeps the order of the images within each database.
+func newShelf(c *Corpus, images []int32) shelf {
 	const line = 32 // keys in a cache line; each database starts on one
 	s := shelf{start: make([]int, c.Databases+1)}
-	for i, d := range c.Database {
-		if holds(i) {
-			s.start[d+1]++
-		}
+	for _, i := range images {
+		s.start[c.Database[i]+1]++
 	}
 	for d := range c.Databases {
 		s.start[d+1] = s.start[d] + (s.start[d+1]+line-1)/line*line
@@ -35,13 +35,32 @@ func newShelf(c *Corpus, holds func(image int) bool) shelf {
 	// of a table in different cache sets.
 	s.image = slices.Repeat([]int32{-1}, (s.start[c.Databases]+kernel.ScanTile)|line)
 	next := slices.Clone(s.start)
-	for i, d := range c.Database {
-		if holds(i) {
-			s.image[next[d]] = int32(i)
-			next[d]++
-		}
+	for _, i := range images {
+		s.image[next[c.Database[i]]] = i
+		next[c.Database[i]]++
 	}
 	return s
+}
+
+// byZeros orders the rows by which of their first eight cells are 0. Eq. 7-8 end
+// at an image's first such feature, so whole vectors of images then end early.
+func byZeros(m *Matrix) []int32 {
+	var start [257]int
+	kind, order := make([]uint8, m.Rows), make([]int32, m.Rows)
+	for i := range kind {
+		for _, v := range m.Row(i)[:min(8, m.Cols)] {
+			kind[i] = kind[i]<<1 | uint8(min(math.Float32bits(v), 1))
+		}
+		start[int(kind[i])+1]++
+	}
+	for k := range 256 {
+		start[k+1] += start[k]
+	}
+	for i, k := range kind {
+		order[start[k]] = int32(i)
+		start[k]++
+	}
+	return order
 }
 
 func wholeTiles(n int) int { return (n + kernel.ScanTile - 1) / kernel.ScanTile * kernel.ScanTile }
@@ -52,6 +71,8 @@ type scanner struct {
 	spans       []span
 	keys, peaks []uint16
 	found       []int32
+	listed      []uint16
+	kth         int
 	bins        []kernel.Bin
 	hits        []Hit
 
@@ -86,24 +107,32 @@ func (s *scanner) scan(sh *shelf, within []bool, k, slack int, fill func(keys []
 	return s.shortlist(keys[:wholeTiles(total)], k, slack, sh, s.spans)
 }
 
-// shortlist returns a few more images than those whose key is within slack of
-// the kth largest. The keys are those of the spans, end to end.
+// shortlist returns the images whose keys are within slack of the kth largest, in
+// slot order. The keys are those of the spans, end to end. It leaves the keys of
+// those images in s.listed, and the kth largest in s.kth.
 func (s *scanner) shortlist(keys []uint16, k, slack int, sh *shelf, spans []span) []int32 {
-	s.found = slices.Grow(s.found[:0], len(keys))[:len(keys)]
-	least := max(0, s.reachedBy(keys, k)-slack)
-	images, before := s.found[:0], 0
-	for _, at := range s.found[:kernel.AtLeast(s.found, keys, uint16(least))] {
+	found := slices.Grow(s.found[:0], len(keys))[:len(keys)]
+	found = found[:kernel.AtLeast(found, keys, uint16(max(0, s.reachedBy(keys, k)-slack)))]
+	listed := slices.Grow(s.listed[:0], wholeTiles(len(found)))[:wholeTiles(len(found))]
+	clear(listed)
+	for u, at := range found {
+		listed[u] = keys[at]
+	}
+	s.kth = kernel.KthLargest(listed, k)
+	s.found, s.listed = found[:0], listed[:0]
+	before := 0
+	for u, at := range found {
 		for len(spans) > 0 && int(at) >= before+spans[0].to-spans[0].from {
 			before, spans = before+spans[0].to-spans[0].from, spans[1:]
 		}
-		if len(spans) == 0 {
-			break
+		if len(spans) == 0 || int(listed[u]) < s.kth-slack {
+			continue
 		}
 		if i := sh.image[spans[0].from+int(at)-before]; i >= 0 {
-			images = append(images, i)
+			s.found, s.listed = append(s.found, i), append(s.listed, listed[u])
 		}
 	}
-	return images
+	return s.found
 }
 
 // reachedBy returns a value that at least k keys reach, or 0. It is the kth

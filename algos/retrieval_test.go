@@ -77,7 +77,9 @@ func TestNeighboursAreTheNearest(t *testing.T) {
 		}
 		u := rng.IntN(len(queries))
 		want := rankPlainly(m, queries[u], SearchOptions{Ranker: RankL1})
-		if want = want[:min(k, len(want))]; !slices.EqualFunc(near[u], want, func(a int32, b int) bool { return int(a) == b }) {
+		want = want[:min(k, len(want))]
+		slices.Sort(want)
+		if slices.Sort(near[u]); !slices.EqualFunc(near[u], want, func(a int32, b int) bool { return int(a) == b }) {
 			t.Fatalf("got %v, want %v", near[u], want)
 		}
 	})

@@ -383,15 +383,15 @@ lanes_end:
 
 // func edgeWeightsAVX512(keys []uint16, table []float32, query []struct{Column int; Value float64; Inverse float64}, floor float64, scale float64)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VL
-TEXT ·edgeWeightsAVX512(SB), NOSPLIT, $0-88
+TEXT ·edgeWeightsAVX512(SB), NOSPLIT, $16-88
 	MOVQ         keys_base+0(FP), AX
 	MOVQ         keys_len+8(FP), CX
 	XORQ         DX, DX
 	VBROADCASTSD floor+72(FP), Z0
-	MOVL         $0x3f800000, BX
-	VMOVD        BX, X2
-	VPBROADCASTD X2, Z2
-	VCVTPS2PD    Y2, Z2
+	MOVQ         $0x3ff0000000000000, BX
+	MOVQ         BX, (SP)
+	MOVQ         $0x40dfffc000000000, BX
+	MOVQ         BX, 8(SP)
 	MOVL         $0xffffffff, BX
 	VMOVD        BX, X1
 	VPBROADCASTD X1, Z1
@@ -401,63 +401,65 @@ TEXT ·edgeWeightsAVX512(SB), NOSPLIT, $0-88
 	JG           groups_end
 
 groups:
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VMOVUPS Z2, Z3
-	VMOVUPS Z2, Z4
-	VMOVUPS Z2, Z5
-	VMOVUPS Z2, Z6
-	MOVQ    table_base+24(FP), BX
-	MOVQ    query_base+48(FP), SI
-	MOVQ    query_len+56(FP), DI
-	XORQ    R8, R8
-	LEAQ    1(R8), R9
-	CMPQ    R9, DI
-	JG      features_end
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VBROADCASTSD (SP), Z6
+	VBROADCASTSD (SP), Z7
+	VBROADCASTSD (SP), Z8
+	VBROADCASTSD (SP), Z9
+	MOVQ         table_base+24(FP), BX
+	MOVQ         query_base+48(FP), SI
+	MOVQ         query_len+56(FP), DI
+	XORQ         R8, R8
+	LEAQ         1(R8), R9
+	CMPQ         R9, DI
+	JG           features_end
 
 features:
 	MOVQ         (SI), R9
 	LEAQ         (BX)(R9*4), R9
-	VBROADCASTSD 8(SI), Z11
-	VBROADCASTSD 16(SI), Z12
-	VCVTPS2PD    (R9)(DX*4), Z13
-	VSUBPD       Z11, Z13, Z13
-	VANDPD       Z1, Z13, Z13
-	VSUBPD       Z13, Z11, Z13
-	VMULPD       Z12, Z13, Z13
-	VMAXPD       Z0, Z13, Z13
-	VMULPD       Z13, Z3, Z3
-	VADDPD       Z3, Z7, Z7
-	VCVTPS2PD    32(R9)(DX*4), Z13
-	VSUBPD       Z11, Z13, Z13
-	VANDPD       Z1, Z13, Z13
-	VSUBPD       Z13, Z11, Z13
-	VMULPD       Z12, Z13, Z13
-	VMAXPD       Z0, Z13, Z13
-	VMULPD       Z13, Z4, Z4
-	VADDPD       Z4, Z8, Z8
-	VCVTPS2PD    64(R9)(DX*4), Z13
-	VSUBPD       Z11, Z13, Z13
-	VANDPD       Z1, Z13, Z13
-	VSUBPD       Z13, Z11, Z13
-	VMULPD       Z12, Z13, Z13
-	VMAXPD       Z0, Z13, Z13
-	VMULPD       Z13, Z5, Z5
-	VADDPD       Z5, Z9, Z9
-	VCVTPS2PD    96(R9)(DX*4), Z13
-	VSUBPD       Z11, Z13, Z13
-	VANDPD       Z1, Z13, Z13
-	VSUBPD       Z13, Z11, Z13
-	VMULPD       Z12, Z13, Z13
-	VMAXPD       Z0, Z13, Z13
-	VMULPD       Z13, Z6, Z6
-	VADDPD       Z6, Z10, Z10
+	VBROADCASTSD 8(SI), Z10
+	VBROADCASTSD 16(SI), Z11
+	VCVTPS2PD    (R9)(DX*4), Z12
+	VSUBPD       Z10, Z12, Z12
+	VANDPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z10, Z12
+	VMULPD       Z11, Z12, Z12
+	VMAXPD       Z0, Z12, Z12
+	VMULPD       Z12, Z6, Z6
+	VADDPD       Z6, Z2, Z2
+	VCVTPS2PD    32(R9)(DX*4), Z12
+	VSUBPD       Z10, Z12, Z12
+	VANDPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z10, Z12
+	VMULPD       Z11, Z12, Z12
+	VMAXPD       Z0, Z12, Z12
+	VMULPD       Z12, Z7, Z7
+	VADDPD       Z7, Z3, Z3
+	VCVTPS2PD    64(R9)(DX*4), Z12
+	VSUBPD       Z10, Z12, Z12
+	VANDPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z10, Z12
+	VMULPD       Z11, Z12, Z12
+	VMAXPD       Z0, Z12, Z12
+	VMULPD       Z12, Z8, Z8
+	VADDPD       Z8, Z4, Z4
+	VCVTPS2PD    96(R9)(DX*4), Z12
+	VSUBPD       Z10, Z12, Z12
+	VANDPD       Z1, Z12, Z12
+	VSUBPD       Z12, Z10, Z12
+	VMULPD       Z11, Z12, Z12
+	VMAXPD       Z0, Z12, Z12
+	VMULPD       Z12, Z9, Z9
+	VADDPD       Z9, Z5, Z5
+	VORPD        Z6, Z7, Z10
+	VORPD        Z8, Z10, Z10
+	VORPD        Z9, Z10, Z10
+	VPTESTMQ     Z1, Z10, K1
+	KORTESTB     K1, K1
+	JZ           features_end
 	ADDQ         $0x18, SI
 	ADDQ         $0x00000001, R8
 	LEAQ         1(R8), R9
@@ -465,32 +467,29 @@ features:
 	JLE          features
 
 features_end:
-	VBROADCASTSD scale+80(FP), Z3
-	VXORPS       Z4, Z4, Z4
-	MOVL         $0x46fffe00, BX
-	VMOVD        BX, X5
-	VPBROADCASTD X5, Z5
-	VCVTPS2PD    Y5, Z5
-	VMULPD       Z3, Z7, Z7
-	VMAXPD       Z4, Z7, Z7
-	VMINPD       Z5, Z7, Z7
-	VCVTTPD2DQ   Z7, Y7
-	VPMOVDW      Y7, (AX)(DX*2)
-	VMULPD       Z3, Z8, Z8
-	VMAXPD       Z4, Z8, Z8
-	VMINPD       Z5, Z8, Z8
-	VCVTTPD2DQ   Z8, Y8
-	VPMOVDW      Y8, 16(AX)(DX*2)
-	VMULPD       Z3, Z9, Z9
-	VMAXPD       Z4, Z9, Z9
-	VMINPD       Z5, Z9, Z9
-	VCVTTPD2DQ   Z9, Y9
-	VPMOVDW      Y9, 32(AX)(DX*2)
-	VMULPD       Z3, Z10, Z10
-	VMAXPD       Z4, Z10, Z10
-	VMINPD       Z5, Z10, Z10
-	VCVTTPD2DQ   Z10, Y10
-	VPMOVDW      Y10, 48(AX)(DX*2)
+	VBROADCASTSD scale+80(FP), Z6
+	VXORPS       Z7, Z7, Z7
+	VBROADCASTSD 8(SP), Z8
+	VMULPD       Z6, Z2, Z2
+	VMAXPD       Z7, Z2, Z2
+	VMINPD       Z8, Z2, Z2
+	VCVTTPD2DQ   Z2, Y2
+	VPMOVDW      Y2, (AX)(DX*2)
+	VMULPD       Z6, Z3, Z3
+	VMAXPD       Z7, Z3, Z3
+	VMINPD       Z8, Z3, Z3
+	VCVTTPD2DQ   Z3, Y3
+	VPMOVDW      Y3, 16(AX)(DX*2)
+	VMULPD       Z6, Z4, Z4
+	VMAXPD       Z7, Z4, Z4
+	VMINPD       Z8, Z4, Z4
+	VCVTTPD2DQ   Z4, Y4
+	VPMOVDW      Y4, 32(AX)(DX*2)
+	VMULPD       Z6, Z5, Z5
+	VMAXPD       Z7, Z5, Z5
+	VMINPD       Z8, Z5, Z5
+	VCVTTPD2DQ   Z5, Y5
+	VPMOVDW      Y5, 48(AX)(DX*2)
 	ADDQ         $0x00000020, DX
 	LEAQ         32(DX), BX
 	CMPQ         BX, CX
@@ -502,15 +501,15 @@ groups_end:
 
 // func edgeWeightsAVX2(keys []uint16, table []float32, query []struct{Column int; Value float64; Inverse float64}, floor float64, scale float64)
 // Requires: AVX, AVX2
-TEXT ·edgeWeightsAVX2(SB), NOSPLIT, $0-88
+TEXT ·edgeWeightsAVX2(SB), NOSPLIT, $16-88
 	MOVQ         keys_base+0(FP), AX
 	MOVQ         keys_len+8(FP), CX
 	XORQ         DX, DX
 	VBROADCASTSD floor+72(FP), Y0
-	MOVL         $0x3f800000, BX
-	VMOVD        BX, X2
-	VPBROADCASTD X2, Y2
-	VCVTPS2PD    X2, Y2
+	MOVQ         $0x3ff0000000000000, BX
+	MOVQ         BX, (SP)
+	MOVQ         $0x40dfffc000000000, BX
+	MOVQ         BX, 8(SP)
 	MOVL         $0xffffffff, BX
 	VMOVD        BX, X1
 	VPBROADCASTD X1, Y1
@@ -520,63 +519,64 @@ TEXT ·edgeWeightsAVX2(SB), NOSPLIT, $0-88
 	JG           groups_end
 
 groups:
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	VXORPS  Y10, Y10, Y10
-	VMOVUPS Y2, Y3
-	VMOVUPS Y2, Y4
-	VMOVUPS Y2, Y5
-	VMOVUPS Y2, Y6
-	MOVQ    table_base+24(FP), BX
-	MOVQ    query_base+48(FP), SI
-	MOVQ    query_len+56(FP), DI
-	XORQ    R8, R8
-	LEAQ    1(R8), R9
-	CMPQ    R9, DI
-	JG      features_end
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VBROADCASTSD (SP), Y6
+	VBROADCASTSD (SP), Y7
+	VBROADCASTSD (SP), Y8
+	VBROADCASTSD (SP), Y9
+	MOVQ         table_base+24(FP), BX
+	MOVQ         query_base+48(FP), SI
+	MOVQ         query_len+56(FP), DI
+	XORQ         R8, R8
+	LEAQ         1(R8), R9
+	CMPQ         R9, DI
+	JG           features_end
 
 features:
 	MOVQ         (SI), R9
 	LEAQ         (BX)(R9*4), R9
-	VBROADCASTSD 8(SI), Y11
-	VBROADCASTSD 16(SI), Y12
-	VCVTPS2PD    (R9)(DX*4), Y13
-	VSUBPD       Y11, Y13, Y13
-	VANDPD       Y1, Y13, Y13
-	VSUBPD       Y13, Y11, Y13
-	VMULPD       Y12, Y13, Y13
-	VMAXPD       Y0, Y13, Y13
-	VMULPD       Y13, Y3, Y3
-	VADDPD       Y3, Y7, Y7
-	VCVTPS2PD    16(R9)(DX*4), Y13
-	VSUBPD       Y11, Y13, Y13
-	VANDPD       Y1, Y13, Y13
-	VSUBPD       Y13, Y11, Y13
-	VMULPD       Y12, Y13, Y13
-	VMAXPD       Y0, Y13, Y13
-	VMULPD       Y13, Y4, Y4
-	VADDPD       Y4, Y8, Y8
-	VCVTPS2PD    32(R9)(DX*4), Y13
-	VSUBPD       Y11, Y13, Y13
-	VANDPD       Y1, Y13, Y13
-	VSUBPD       Y13, Y11, Y13
-	VMULPD       Y12, Y13, Y13
-	VMAXPD       Y0, Y13, Y13
-	VMULPD       Y13, Y5, Y5
-	VADDPD       Y5, Y9, Y9
-	VCVTPS2PD    48(R9)(DX*4), Y13
-	VSUBPD       Y11, Y13, Y13
-	VANDPD       Y1, Y13, Y13
-	VSUBPD       Y13, Y11, Y13
-	VMULPD       Y12, Y13, Y13
-	VMAXPD       Y0, Y13, Y13
-	VMULPD       Y13, Y6, Y6
-	VADDPD       Y6, Y10, Y10
+	VBROADCASTSD 8(SI), Y10
+	VBROADCASTSD 16(SI), Y11
+	VCVTPS2PD    (R9)(DX*4), Y12
+	VSUBPD       Y10, Y12, Y12
+	VANDPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y10, Y12
+	VMULPD       Y11, Y12, Y12
+	VMAXPD       Y0, Y12, Y12
+	VMULPD       Y12, Y6, Y6
+	VADDPD       Y6, Y2, Y2
+	VCVTPS2PD    16(R9)(DX*4), Y12
+	VSUBPD       Y10, Y12, Y12
+	VANDPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y10, Y12
+	VMULPD       Y11, Y12, Y12
+	VMAXPD       Y0, Y12, Y12
+	VMULPD       Y12, Y7, Y7
+	VADDPD       Y7, Y3, Y3
+	VCVTPS2PD    32(R9)(DX*4), Y12
+	VSUBPD       Y10, Y12, Y12
+	VANDPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y10, Y12
+	VMULPD       Y11, Y12, Y12
+	VMAXPD       Y0, Y12, Y12
+	VMULPD       Y12, Y8, Y8
+	VADDPD       Y8, Y4, Y4
+	VCVTPS2PD    48(R9)(DX*4), Y12
+	VSUBPD       Y10, Y12, Y12
+	VANDPD       Y1, Y12, Y12
+	VSUBPD       Y12, Y10, Y12
+	VMULPD       Y11, Y12, Y12
+	VMAXPD       Y0, Y12, Y12
+	VMULPD       Y12, Y9, Y9
+	VADDPD       Y9, Y5, Y5
+	VORPD        Y6, Y7, Y10
+	VORPD        Y8, Y10, Y10
+	VORPD        Y9, Y10, Y10
+	VPTEST       Y1, Y10
+	JZ           features_end
 	ADDQ         $0x18, SI
 	ADDQ         $0x00000001, R8
 	LEAQ         1(R8), R9
@@ -584,36 +584,33 @@ features:
 	JLE          features
 
 features_end:
-	VBROADCASTSD scale+80(FP), Y3
-	VXORPS       Y4, Y4, Y4
-	MOVL         $0x46fffe00, BX
-	VMOVD        BX, X5
-	VPBROADCASTD X5, Y5
-	VCVTPS2PD    X5, Y5
-	VMULPD       Y3, Y7, Y7
-	VMAXPD       Y4, Y7, Y7
-	VMINPD       Y5, Y7, Y7
-	VCVTTPD2DQY  Y7, X7
-	VPACKUSDW    X7, X7, X7
-	VMOVQ        X7, (AX)(DX*2)
-	VMULPD       Y3, Y8, Y8
-	VMAXPD       Y4, Y8, Y8
-	VMINPD       Y5, Y8, Y8
-	VCVTTPD2DQY  Y8, X8
-	VPACKUSDW    X8, X8, X8
-	VMOVQ        X8, 8(AX)(DX*2)
-	VMULPD       Y3, Y9, Y9
-	VMAXPD       Y4, Y9, Y9
-	VMINPD       Y5, Y9, Y9
-	VCVTTPD2DQY  Y9, X9
-	VPACKUSDW    X9, X9, X9
-	VMOVQ        X9, 16(AX)(DX*2)
-	VMULPD       Y3, Y10, Y10
-	VMAXPD       Y4, Y10, Y10
-	VMINPD       Y5, Y10, Y10
-	VCVTTPD2DQY  Y10, X10
-	VPACKUSDW    X10, X10, X10
-	VMOVQ        X10, 24(AX)(DX*2)
+	VBROADCASTSD scale+80(FP), Y6
+	VXORPS       Y7, Y7, Y7
+	VBROADCASTSD 8(SP), Y8
+	VMULPD       Y6, Y2, Y2
+	VMAXPD       Y7, Y2, Y2
+	VMINPD       Y8, Y2, Y2
+	VCVTTPD2DQY  Y2, X2
+	VPACKUSDW    X2, X2, X2
+	VMOVQ        X2, (AX)(DX*2)
+	VMULPD       Y6, Y3, Y3
+	VMAXPD       Y7, Y3, Y3
+	VMINPD       Y8, Y3, Y3
+	VCVTTPD2DQY  Y3, X3
+	VPACKUSDW    X3, X3, X3
+	VMOVQ        X3, 8(AX)(DX*2)
+	VMULPD       Y6, Y4, Y4
+	VMAXPD       Y7, Y4, Y4
+	VMINPD       Y8, Y4, Y4
+	VCVTTPD2DQY  Y4, X4
+	VPACKUSDW    X4, X4, X4
+	VMOVQ        X4, 16(AX)(DX*2)
+	VMULPD       Y6, Y5, Y5
+	VMAXPD       Y7, Y5, Y5
+	VMINPD       Y8, Y5, Y5
+	VCVTTPD2DQY  Y5, X5
+	VPACKUSDW    X5, X5, X5
+	VMOVQ        X5, 24(AX)(DX*2)
 	ADDQ         $0x00000010, DX
 	LEAQ         16(DX), BX
 	CMPQ         BX, CX

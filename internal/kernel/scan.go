@@ -83,7 +83,8 @@ func Step(e *Edge, w float64, cell float32, floor float64) float64 {
 
 // EdgeWeights sets keys[i] to scale times the sum of the weights that Step gives
 // along the query, from a weight of 1, cut to a whole number from 0 to MaxKey.
-// A sum that is NaN gives 0. The floor is 0 or -Inf.
+// A sum that is NaN gives 0. The floor is 0 or -Inf. It is quickest if
+// neighbouring images have their zeros in the same features.
 func EdgeWeights(keys []uint16, table []float32, query []Edge, floor, scale float64) {
 	need(len(keys)%ScanTile == 0)
 	for _, edge := range query {
@@ -93,31 +94,14 @@ func EdgeWeights(keys []uint16, table []float32, query []Edge, floor, scale floa
 }
 
 func edgeWeightsGo(keys []uint16, table []float32, query []Edge, floor, scale float64) {
-	for at := 0; at < len(keys); at += ScanTile {
-		var weight, sum [ScanTile]float64
-		var live [ScanTile]uint8 // the images whose weight is not yet 0
-		for i := range live {
-			live[i], weight[i] = uint8(i), 1
+	for i := range keys {
+		weight, sum := 1.0, 0.0
+		for u := 0; u < len(query) && weight != 0; u++ {
+			weight = Step(&query[u], weight, table[query[u].Column+i], floor)
+			sum += weight
 		}
-		n := ScanTile
-		for _, edge := range query {
-			cells, kept := (*[ScanTile]float32)(table[edge.Column+at:]), 0
-			for _, i := range live[:n] {
-				i %= ScanTile
-				w := Step(&edge, weight[i], cells[i], floor)
-				weight[i], live[kept%ScanTile] = w, i
-				sum[i] += w
-				if math.Float64bits(w)<<1 != 0 {
-					kept++
-				}
-			}
-			n = kept
-		}
-		for i, g := range sum {
-			keys[at+i] = 0
-			if g > 0 {
-				keys[at+i] = uint16(min(g*scale, MaxKey))
-			}
+		if keys[i] = 0; sum > 0 {
+			keys[i] = uint16(min(sum*scale, MaxKey))
 		}
 	}
 }

@@ -53,6 +53,9 @@ func TestEdgeWeights(t *testing.T) {
 			table := noise(rng, len(keys)+99)
 			for i, x := range table {
 				table[i] = max(0, x+float32(round%7))
+				if i/64%3 == round%4 { // so that whole vectors end early
+					table[i] = 0
+				}
 			}
 			for f := range query {
 				value := float64(rng.Float32()*9) + 0.01

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
@@ -23,6 +25,30 @@ func (v isa) broadcast64(m Mem) VecVirtual {
 	r := v.reg()
 	VBROADCASTSD(m, r)
 	return r
+}
+
+// spilled puts a constant on the stack, where it takes no register.
+func spilled(x float64) Mem {
+	bits, m := GP64(), AllocLocal(8)
+	MOVQ(U64(math.Float64bits(x)), bits)
+	MOVQ(bits, m)
+	return m
+}
+
+// testAll sets the zero flag if no register has any of the mask's bits.
+func (v isa) testAll(regs []VecVirtual, mask VecVirtual) {
+	union := v.reg()
+	VORPD(regs[0], regs[1], union)
+	for _, r := range regs[2:] {
+		VORPD(r, union, union)
+	}
+	if v == avx512 {
+		lanes := K()
+		VPTESTMQ(mask, union, lanes)
+		KORTESTB(lanes, lanes)
+		return
+	}
+	VPTEST(mask, union)
 }
 
 // eachFeature emits a loop over the query, whose items have the given size and
@@ -61,13 +87,12 @@ var _ = routine("overlap", "func(keys, table []uint16, query []struct{Column int
 var _ = routine("edgeWeights", "func(keys []uint16, table []float32, query []struct{Column int; Value, Inverse float64}, floor, scale float64)", func(v isa) {
 	const together = 4 // registers
 	keys, n, i, per := base("keys"), length("keys"), counter(), v.lanes/2
-	floor, magnitude, one := v.broadcast64(argument("floor")), v.reg(), v.constant(1)
-	VCVTPS2PD(v.half(one), one)
+	floor, magnitude, one, highest := v.broadcast64(argument("floor")), v.reg(), spilled(1), spilled(1<<15-1)
 	VPSRLQ(U8(1), v.bits(1<<32-1), magnitude)
 	loop("groups", i, n, together*per, func() {
-		weights, sums := v.zeros(together), v.zeros(together)
-		for _, w := range weights {
-			VMOVUPS(one, w)
+		weights, sums := make([]VecVirtual, together), v.zeros(together)
+		for r := range weights {
+			weights[r] = v.broadcast64(one)
 		}
 		eachFeature(edgeSize, 4, func(edge Mem, column Register) {
 			value, inverse := v.broadcast64(edge.Offset(8)), v.broadcast64(edge.Offset(16))
@@ -81,9 +106,10 @@ var _ = routine("edgeWeights", "func(keys []uint16, table []float32, query []str
 				VMULPD(x, w, w)
 				VADDPD(w, sums[r], sums[r])
 			}
+			v.testAll(weights, magnitude)
+			JZ(LabelRef("features_end"))
 		})
-		scale, zero, highest := v.broadcast64(argument("scale")), v.zero(), v.constant(1<<15-1)
-		VCVTPS2PD(v.half(highest), highest)
+		scale, zero, highest := v.broadcast64(argument("scale")), v.zero(), v.broadcast64(highest)
 		for r, sum := range sums {
 			VMULPD(scale, sum, sum)
 			VMAXPD(zero, sum, sum) // gives zero for NaN
