@@ -91,13 +91,15 @@ func pairs(c *config.Config, cell config.Cell, along config.Filter) func(yield f
 
 // estimate fills in the check's figures, and reports whether it has any rows.
 func (k *check) estimate(t *table.Table) bool {
-	found := true
+	found, scale := true, 1.0
 	values := func(cell config.Cell) []float64 {
 		s := t.Get(cell, k.test.Metric)
 		k.incomplete = k.incomplete || s.Unfinished > 0
 		found = found && (s.Unfinished == len(s.Values) || t.Reports(cell, k.test.Metric))
-		for i := range s.Values {
-			s.Values[i] -= k.test.Ideal
+		for i, x := range s.Values {
+			if s.Values[i] -= k.test.Ideal; math.Abs(x) > scale {
+				scale = math.Abs(x)
+			}
 		}
 		return s.Values
 	}
@@ -127,24 +129,27 @@ func (k *check) estimate(t *table.Table) bool {
 	}
 	b := k.test.Bounds
 	k.n, k.value, k.low, k.high = e.N, e.Value, e.Low, e.High
-	k.inside = min(inside(e, b.Low, 1, b.OpenLow), inside(e, b.High, -1, b.OpenHigh))
+	k.inside = min(inside(e, b.Low, 1, b.OpenLow, scale), inside(e, b.High, -1, b.OpenHigh, scale))
 	return found
 }
 
+// rounding is the share of a metric's size within which two values tie. A t test
+// would take a steady error in the last digits for an effect.
+const rounding = 1e-9
+
 // inside returns the t statistic against one bound, signed so that it is
 // positive on the allowed side.
-func inside(e stats.Evidence, bound, sign float64, open bool) float64 {
+func inside(e stats.Evidence, bound, sign float64, open bool, scale float64) float64 {
 	if math.IsInf(bound, 0) {
 		return math.Inf(1)
 	}
-	t := sign * e.T(bound)
-	switch tie := t == 0 && e.Low == e.High; { // every repeat lies on the bound
+	switch tie := max(bound-e.Low, e.High-bound) <= rounding*scale; {
 	case tie && open:
 		return math.Inf(-1)
 	case tie:
 		return math.Inf(1)
 	}
-	return t
+	return sign * e.T(bound)
 }
 
 func minus(a, b []float64) []float64 {

@@ -77,6 +77,23 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestRoundingIsATie(t *testing.T) {
+	nudged := func(r tabletest.Trial) float64 {
+		if r.Method == "b" {
+			return 1 + 1e-12
+		}
+		return 1
+	}
+	for test, want := range map[string]claims.Verdict{
+		"difference = {at_most = 0}": claims.Holds, "difference = {above = 0}": claims.Fails,
+		"ratio = {at_most = 1}": claims.Holds, "mean = {at_most = 1}": claims.Holds,
+	} {
+		if r := judgeOne(t, tabletest.New(t, head+test, nudged)); r.Verdict != want {
+			t.Errorf("%s %s: %s", test, r.Verdict, r.Evidence())
+		}
+	}
+}
+
 func TestEachValueGetsAVerdict(t *testing.T) {
 	tb := tabletest.New(t, grid+head+"method = 'b'\ndifference = {below = 2.5}\neach = 'data.x'\nwhere = {data.x = [2, 3]}", known)
 	results, _, err := claims.Judge(tb)

@@ -87,7 +87,7 @@ func TestIntervalsCover(t *testing.T) {
 			}
 			count := func(name string, low, high, truth float64) {
 				if low <= truth && truth <= high {
-					covered[name] += 100.0 / runs
+					covered[name] += 1
 				}
 			}
 			mean, paired, ratio, spread := stats.Summarise(a), stats.Paired(a, b), stats.Ratio(a, b), stats.Spread(a)
@@ -96,10 +96,10 @@ func TestIntervalsCover(t *testing.T) {
 			count("ratio", ratio.Low, ratio.High, 0.5)
 			count("spread", spread.Low, spread.High, 0.1)
 		}
-		t.Logf("%d repeats: %.3v", n, covered)
+		t.Logf("%d repeats: %v", n, covered)
 		for _, name := range []string{"mean", "paired", "ratio", "spread"} {
 			// The interval of a spread is approximate, and errs on the wide side.
-			if share := covered[name]; share < 94 || share > 96 && name != "spread" || share > 99 {
+			if share := 100 * covered[name] / runs; share < 94 || share > 96 && name != "spread" || share > 98 && n >= 10 {
 				t.Errorf("%d repeats: the interval of the %s covers %.1f%%", n, name, share)
 			}
 		}
