@@ -27,6 +27,9 @@ type Comparison struct {
 // baseline, in the order of Table.All. Only the p values are held in memory, so
 // keep the sequence to range over it again.
 func Comparisons(t *table.Table) iter.Seq[Comparison] {
+	if t.Config.Repeats == 1 { // there is no p value to adjust
+		return differences(t)
+	}
 	raw := make([][]float64, len(t.Config.Study.Metrics))
 	for c := range differences(t) {
 		raw[c.Metric] = append(raw[c.Metric], c.Difference.P(0))
@@ -57,9 +60,12 @@ func differences(t *table.Table) iter.Seq[Comparison] {
 				if method == c.Baseline {
 					continue
 				}
-				for _, s := range t.Series(point, method) {
-					at, shared := slices.BinarySearchFunc(baseline, s, table.CompareSeries)
-					if shared && !yield(Comparison{Cell: s.Cell, Metric: s.Metric,
+				for at, s := range t.Series(point, method) {
+					shared := at < len(baseline) && baseline[at].At == s.At && baseline[at].Metric == s.Metric // as is usual
+					if !shared {
+						at, shared = slices.BinarySearchFunc(baseline, s, table.CompareSeries)
+					}
+					if shared && !yield(Comparison{Cell: s.Cell, Metric: s.Metric, P: math.NaN(), Holm: math.NaN(),
 						Difference: Paired(s.Values, baseline[at].Values), Unfinished: s.Unfinished + baseline[at].Unfinished}) {
 						return
 					}

@@ -107,6 +107,9 @@ func (t *Table) Series(point, method int) []Series {
 	runs := t.Runs(point, method)
 	var kinds []Score
 	for i := range runs {
+		if kinds == nil {
+			kinds = runs[i].Scores // never written to: Concat copies
+		}
 		if slices.EqualFunc(kinds, runs[i].Scores, func(a, b Score) bool { return a.At == b.At && a.Metric == b.Metric }) {
 			continue
 		}
