@@ -1,6 +1,9 @@
 package algos
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Init is a way to choose the first centroids.
 type Init string
@@ -83,6 +86,22 @@ func (o ClusterOptions) check(rows, cols int) error {
 		return fmt.Errorf("interpolations is %d; want 1 or more", o.Interpolations)
 	case o.Recluster != FreshRecluster && o.Recluster != WarmRecluster:
 		return fmt.Errorf("recluster is %q; want %q or %q", o.Recluster, FreshRecluster, WarmRecluster)
+	}
+	return checkCentroids(o.K, cols)
+}
+
+// checkOn is check for a table with holes, which it also validates.
+func (o ClusterOptions) checkOn(x *Sparse) error {
+	return cmp.Or(o.check(x.Rows, x.Cols), x.validate())
+}
+
+// maxCentroidCells bounds k times the columns. Centroids are dense however
+// sparse the table is, and a fit holds several copies of them.
+const maxCentroidCells = 100_000_000
+
+func checkCentroids(k, cols int) error {
+	if most := maxCentroidCells / max(1, cols); k < 1 || k > most {
+		return fmt.Errorf("k is %d, but %d columns allow 1 to %d clusters", k, cols, most)
 	}
 	return nil
 }

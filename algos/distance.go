@@ -1,6 +1,10 @@
 package algos
 
-import "math"
+import (
+	"math"
+
+	"github.com/cbirlab/cbirlab/internal/kernel"
+)
 
 // Distance is a measure of how far apart two rows are.
 type Distance string
@@ -14,11 +18,7 @@ const (
 // Similarity returns Σab / √(Σa²·Σb²) for two complete rows of one length
 // (Shahabi and Chen, Eq. 2), or 0 if either is all zero.
 func Similarity(a, b []float32) float64 {
-	var ab, aa, bb float64
-	for j, v := range a {
-		x, y := float64(v), float64(b[j])
-		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
-	}
+	ab, aa, bb := kernel.Moments(a, b)
 	if aa*bb == 0 {
 		return 0
 	}
@@ -30,26 +30,57 @@ func (d Distance) Between(a, b []float32) float64 {
 	if d == Cosine {
 		return max(0, 1-Similarity(a, b))
 	}
-	var sum float64
-	for j, v := range a {
-		diff := float64(v) - float64(b[j])
-		sum += float64(diff * diff)
+	ab, aa, bb := kernel.Moments(a, b)
+	return max(0, aa+bb-2*ab) / float64(max(1, len(a)))
+}
+
+func squaredLength(row []float32) float64 {
+	_, square, _ := kernel.Moments(row, row)
+	return square
+}
+
+// distanceTerms is one side's part in a distance between complete rows. Both
+// kinds have the form bias − a.scale·b.scale·Σab, with bias = a.bias + b.bias.
+type distanceTerms struct{ scale, bias float64 }
+
+// terms returns the part of a row that has cols cells whose squares sum to square.
+func (d Distance) terms(square float64, cols int) distanceTerms {
+	switch {
+	case d == Euclidean:
+		return distanceTerms{math.Sqrt(2 / float64(cols)), square / float64(cols)}
+	case square < kernel.Tiny:
+		return distanceTerms{0, 0.5}
 	}
-	return sum / float64(len(a))
+	return distanceTerms{1 / math.Sqrt(square), 0.5}
 }
 
-// similarities returns Eq. 2 between each of rows and each of centroids.
-func similarities(rows, centroids *Matrix) *Matrix {
-	return observedSimilarities(Observed(rows), centroids)
+// filledSimilarities returns Eq. 2 between each row of x, with its holes filled,
+// and each centroid.
+func filledSimilarities(x *Sparse, f filling, centroids *Matrix) *Matrix {
+	mem := borrowScratch()
+	defer mem.release()
+	o := ClusterOptions{K: centroids.Rows, Distance: Cosine}
+	return filledTable(x, f, o, mem).similarities(centroids, mem)
 }
 
-// observedSimilarities is similarities over each row's observed cells only.
+// observedSimilarities returns Eq. 2 over each row's observed cells only.
 func observedSimilarities(x *Sparse, centroids *Matrix) *Matrix {
-	out := NewMatrix(x.Rows, centroids.Rows)
-	for i := range x.Rows {
-		for c := range centroids.Rows {
-			out.Row(i)[c] = float32(1 - partial(x, i, centroids.Row(c), DefaultClusterOptions()))
-		}
+	mem := borrowScratch()
+	defer mem.release()
+	return observedTable(x, ClusterOptions{Distance: Cosine}, mem).similarities(centroids, mem)
+}
+
+func (t *rowTable) similarities(centroids *Matrix, mem *scratch) *Matrix {
+	k, out := centroids.Rows, NewMatrix(t.rows, centroids.Rows)
+	c, b := t.newCentres(k, mem), t.newBlock(k, mem)
+	t.load(c, centroids)
+	for from := 0; from < t.rows; from += blockRows {
+		rows := t.block(from)
+		t.distances(b.dist, c, rows, b.tile)
+		kernel.Transpose(out.Data[from*k:], k, b.dist, len(rows), k, min(blockRows, t.rows-from))
+	}
+	for p, d := range out.Data {
+		out.Data[p] = 1 - d
 	}
 	return out
 }

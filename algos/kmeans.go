@@ -1,159 +1,163 @@
 package algos
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 )
 
 // KMeans clusters the rows of a complete matrix by Lloyd's algorithm, and keeps
-// the best of o.Restarts runs.
+// the best of o.Restarts runs. A centroid is the plain mean of its rows, under
+// either distance, and no cluster is left empty. A run that has not settled
+// after o.MaxIter updates stops with the labels that made its last centroids.
 func KMeans(m *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	return kmeansFrom(m, nil, o, rng)
 }
 
 // kmeansFrom is KMeans, or one run from start if that is not nil.
 func kmeansFrom(m, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
-	return clusterObserved(Observed(m), start, o, rng)
+	if err := o.check(m.Rows, m.Cols); err != nil {
+		return nil, err
+	}
+	if len(m.Data) != m.Rows*m.Cols {
+		return nil, fmt.Errorf("%d cells for %d rows of %d columns", len(m.Data), m.Rows, m.Cols)
+	}
+	mem := borrowScratch()
+	defer mem.release()
+	squares := rowSquares(m, mem)
+	for i, square := range squares {
+		if !(square <= maxCell*maxCell) {
+			if j := slices.IndexFunc(m.Row(i), func(v float32) bool { return !usableCell(v) }); j >= 0 {
+				return nil, cellError(i, j, m.Row(i)[j])
+			}
+		}
+	}
+	return denseTable(m, squares, o, mem).fit(start, o, rng, mem), nil
 }
 
-// clusterFilled is kmeansFrom on x with its holes filled.
+// clusterFilled is kmeansFrom on x with its holes filled. x must be valid.
 func clusterFilled(x *Sparse, f filling, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
-	return kmeansFrom(f.complete(x), start, o, rng)
-}
-
-// clusterObserved is kmeansFrom on the observed cells. Holes in centroids are NaN.
-func clusterObserved(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	if err := o.check(x.Rows, x.Cols); err != nil {
 		return nil, err
 	}
-	if start != nil {
-		return lloydRun(x, start, o), nil
-	}
-	var best *Fit
-	for range o.Restarts {
-		if fit := lloydRun(x, seedRows(x, o, rng), o); best == nil || fit.Objective < best.Objective {
-			best = fit
-		}
-	}
-	return best, nil
+	mem := borrowScratch()
+	defer mem.release()
+	return filledTable(x, f, o, mem).fit(start, o, rng, mem), nil
 }
 
-func partial(x *Sparse, i int, c []float32, o ClusterOptions) float64 {
-	var ab, aa, bb, ownA, ownB, n float64
-	index, value := x.Row(i)
-	for p, j := range index {
-		a, b := float64(value[p]), float64(c[j])
-		ownA += a * a
-		if !math.IsNaN(b) {
-			ab, aa, bb, n = ab+a*b, aa+a*a, bb+b*b, n+1
-		}
+// fit clusters complete rows, and adds the centroids.
+func (t *rowTable) fit(start *Matrix, o ClusterOptions, rng *rand.Rand, mem *scratch) *Fit {
+	search := t
+	dense, isDense := t.rowSet.(*denseRows)
+	if isDense && start == nil && o.K < t.rows {
+		search = dense.fastest(t, o, mem)
 	}
-	if o.Distance == Euclidean {
-		if n == 0 {
-			return 1
-		}
-		return max(0, aa+bb-2*ab) / n
-	}
-	if o.EDCNorm == OwnNorm {
-		for _, b := range c {
-			if !math.IsNaN(float64(b)) {
-				ownB += float64(b) * float64(b)
-			}
-		}
-		aa, bb = ownA, ownB
-	}
-	if aa*bb == 0 {
-		return 1
-	}
-	return max(0, 1-ab/math.Sqrt(aa*bb))
-}
+	fit := search.cluster(start, o, rng, mem)
 
-func seedRows(x *Sparse, o ClusterOptions, rng *rand.Rand) *Matrix {
-	holes := filling{shared: &Matrix{1, x.Cols, slices.Repeat([]float32{float32(math.NaN())}, x.Cols)}}
-	seeds, order := NewMatrix(o.K, x.Cols), rng.Perm(x.Rows)
-	near := slices.Repeat([]float64{math.Inf(1)}, x.Rows)
-	row := make([]float32, x.Cols)
-	for c := range o.K {
-		holes.row(seeds.Row(c), x, order[c])
-		if o.Init == RandomInit {
-			continue
-		}
-		var total float64
-		for _, d := range near {
-			total += d
-		}
-		best, bestSum := near, math.Inf(1)
-		for range 2 + int(math.Log(float64(o.K))) {
-			pick := order[c]
-			if c > 0 && total > 0 {
-				u := rng.Float64() * total
-				for pick = 0; pick < x.Rows-1 && u >= near[pick]; pick++ {
-					u -= near[pick]
-				}
-			}
-			holes.row(row, x, pick)
-			next, sum := make([]float64, x.Rows), 0.0
-			for i := range next {
-				if i != pick {
-					next[i] = min(near[i], partial(x, i, row, o))
-					sum += next[i]
-				}
-			}
-			if sum < bestSum {
-				best, bestSum = next, sum
-				copy(seeds.Row(c), row)
-			}
-		}
-		near = best
+	fit.Centroids = NewMatrix(o.K, t.width)
+	sums, sizes := mem.f64.take(o.K*t.sumWidth), mem.i32.take(o.K)
+	for i, c := range fit.Labels {
+		t.add(sums[c*t.sumWidth:], i, 1)
+		sizes[c]++
 	}
-	return seeds
-}
-
-func lloydRun(x *Sparse, centroids *Matrix, o ClusterOptions) *Fit {
-	var labels []int
-	for range o.MaxIter {
-		next, dist, size := make([]int, x.Rows), make([]float64, x.Rows), make([]int, o.K)
-		for i := range next {
-			for c := range o.K {
-				if d := partial(x, i, centroids.Row(c), o); c == 0 || d < dist[i] {
-					next[i], dist[i] = c, d
-				}
-			}
-			size[next[i]]++
-		}
-		for c := range size {
-			if size[c] > 0 {
-				continue
-			}
-			far := -1
-			for i := range next {
-				if size[next[i]] > 1 && (far < 0 || dist[i] > dist[far]) {
-					far = i
-				}
-			}
-			size[next[far]]--
-			next[far], size[c] = c, 1
-		}
-		if slices.Equal(next, labels) {
-			break
-		}
-		labels, centroids = next, NewMatrix(o.K, x.Cols)
-		sum, count := make([]float64, o.K*x.Cols), make([]float64, o.K*x.Cols)
-		for i, c := range labels {
-			index, value := x.Row(i)
-			for p, j := range index {
-				sum[c*x.Cols+int(j)] += float64(value[p])
-				count[c*x.Cols+int(j)]++
-			}
-		}
-		for p := range sum {
-			centroids.Data[p] = float32(sum[p] / count[p])
-		}
+	spare := mem.f64.take(t.width)
+	for c, size := range sizes {
+		t.mean(fit.Centroids.Row(c), sums[c*t.sumWidth:], int(size), spare)
 	}
-	fit := &Fit{Labels: labels, Centroids: centroids}
-	for i, c := range labels {
-		fit.Objective += partial(x, i, centroids.Row(c), o) / float64(x.Rows)
+	if isDense { // the search measured in float32
+		fit.Objective = 0
+		for i, c := range fit.Labels {
+			fit.Objective += o.Distance.Between(dense.Row(i), fit.Centroids.Row(c))
+		}
+		fit.Objective /= float64(t.rows)
 	}
 	return fit
+}
+
+// cluster returns the labels and the objective of the best run.
+func (t *rowTable) cluster(start *Matrix, o ClusterOptions, rng *rand.Rand, mem *scratch) *Fit {
+	fit := &Fit{Labels: make([]int, t.rows), Objective: math.Inf(1)}
+	keep := func(a *assignment) {
+		if a.objective < fit.Objective {
+			fit.Objective = a.objective
+			for i := range fit.Labels {
+				fit.Labels[i] = int(a.labels[i])
+			}
+		}
+	}
+	runs := []*lloydRun{t.newRun(o.K, mem)}
+	switch {
+	case start != nil:
+		a := t.newAssignment(mem)
+		t.load(runs[0].centres, start)
+		runs[0].assignAll(a)
+		runs[0].settle(a, o.MaxIter)
+		keep(a)
+		return fit
+	case o.K == t.rows:
+		for i := range fit.Labels {
+			fit.Labels[i] = i
+		}
+		fit.Objective = runs[0].objectiveOf(fit.Labels)
+		return fit
+	}
+
+	// Each restart has its own random stream and the results are compared in
+	// order, so neither the batches nor the workers can reach the answer.
+	batch := make([]*assignment, min(o.Restarts, restartBatch))
+	for r := range batch {
+		batch[r] = t.newAssignment(mem)
+	}
+	for len(runs) < min(o.Workers, len(batch)) {
+		runs = append(runs, t.newRun(o.K, mem))
+	}
+	for left := o.Restarts; left > 0; left -= len(batch) {
+		starts := batch[:min(left, len(batch))]
+		for _, a := range starts {
+			a.rng, a.seeds = rand.New(rand.NewPCG(rng.Uint64(), rng.Uint64())), a.seeds[:0]
+		}
+		if o.Init == GreedyInit {
+			t.seedGreedily(starts, o, mem)
+			starts = distinctStarts(starts, t.rows, o.K)
+		}
+		inParallel(len(runs), len(starts), func(worker, r int) {
+			if o.Init == RandomInit {
+				runs[worker].seedAtRandom(starts[r])
+			}
+			runs[worker].settle(starts[r], o.MaxIter)
+		})
+		for _, a := range starts {
+			keep(a)
+		}
+	}
+	return fit
+}
+
+// restartBatch is how many restarts are seeded together and held in memory.
+const restartBatch = 16
+
+// distinctStarts drops each start that groups the rows as an earlier one does,
+// and so would end where it ends. On well separated data that is most of them.
+func distinctStarts(starts []*assignment, rows, k int) (distinct []*assignment) {
+	forth, back := make([]int32, k), make([]int32, k) // labels from 1; 0 is not yet paired
+	for _, a := range starts {
+		same := func(b *assignment) bool {
+			clear(forth)
+			clear(back)
+			for i, c := range a.labels[:rows] {
+				if d := b.labels[i]; forth[c] != d+1 {
+					if forth[c] != 0 || back[d] != 0 {
+						return false
+					}
+					forth[c], back[d] = d+1, c+1
+				}
+			}
+			return !slices.Contains(forth, 0) // an empty cluster's refill depends on the seeds
+		}
+		if !slices.ContainsFunc(distinct, same) {
+			distinct = append(distinct, a)
+		}
+	}
+	return distinct
 }

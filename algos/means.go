@@ -1,64 +1,89 @@
 package algos
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
 // ColumnMeans returns the mean of each column's observed cells. A column with
 // none takes the mean of all observed cells, and 0.5 if the table has none.
 func ColumnMeans(x *Sparse) []float32 {
-	sum, count := make([]float64, x.Cols), make([]int, x.Cols)
-	for p, j := range x.Index {
-		sum[j] += float64(x.Value[p])
-		count[j]++
+	columns := make([]cellSum, x.Cols)
+	addCells(columns, x.Index, x.Value)
+	return columnMeans(columns)
+}
+
+func columnMeans(columns []cellSum) []float32 {
+	var all cellSum
+	for _, s := range columns {
+		all.total += s.total
+		all.count += s.count
 	}
-	overall := 0.5
-	if len(x.Index) > 0 {
-		overall = 0
-		for _, s := range sum {
-			overall += s
-		}
-		overall /= float64(len(x.Index))
-	}
-	means := make([]float32, x.Cols)
-	for j := range means {
-		means[j] = float32(overall)
-		if count[j] > 0 {
-			means[j] = float32(sum[j] / float64(count[j]))
-		}
+	means, overall := make([]float32, len(columns)), all.meanOr(0.5)
+	for j, s := range columns {
+		means[j] = s.meanOr(overall)
 	}
 	return means
+}
+
+type cellSum struct{ total, count float64 }
+
+func addCells(sums []cellSum, index []int32, value []float32) {
+	for p, j := range index {
+		sums[j].total += float64(value[p])
+		sums[j].count++
+	}
+}
+
+func (s cellSum) meanOr(fallback float32) float32 {
+	if s.count == 0 {
+		return fallback
+	}
+	return float32(s.total / s.count)
 }
 
 // ClusterMeans returns, for each of k clusters, the mean of its members'
 // observed cells in each column, or the column mean where they have none.
 func ClusterMeans(x *Sparse, labels []int, k int) (*Matrix, error) {
-	if len(labels) != x.Rows {
-		return nil, fmt.Errorf("%d labels for %d rows", len(labels), x.Rows)
+	if err := cmp.Or(x.validate(), checkCentroids(k, x.Cols), checkLabels(labels, x.Rows, k)); err != nil {
+		return nil, err
 	}
-	if k < 1 {
-		return nil, fmt.Errorf("k is %d; want 1 or more", k)
+	return clusterMeans(x, labels, k), nil
+}
+
+func checkLabels(labels []int, rows, k int) error {
+	if len(labels) != rows {
+		return fmt.Errorf("%d labels for %d rows", len(labels), rows)
 	}
-	sum, count := make([]float64, k*x.Cols), make([]int32, k*x.Cols)
 	for i, c := range labels {
 		if c < 0 || c >= k {
-			return nil, fmt.Errorf("row %d has label %d; want 0 to %d", i, c, k-1)
+			return fmt.Errorf("row %d has label %d; want 0 to %d", i, c, k-1)
 		}
+	}
+	return nil
+}
+
+func clusterMeans(x *Sparse, labels []int, k int) *Matrix {
+	cells, columns := make([]cellSum, k*x.Cols), make([]cellSum, x.Cols)
+	for i, c := range labels {
 		index, value := x.Row(i)
-		sum, count := sum[c*x.Cols:], count[c*x.Cols:]
-		for p, j := range index {
-			sum[j] += float64(value[p])
-			count[j]++
+		addCells(cells[c*x.Cols:], index, value)
+	}
+	for cluster := range slices.Chunk(cells, max(1, x.Cols)) {
+		for j, s := range cluster {
+			columns[j].total += s.total
+			columns[j].count += s.count
 		}
 	}
-	means, columns := NewMatrix(k, x.Cols), ColumnMeans(x)
+	means, fallback := NewMatrix(k, x.Cols), columnMeans(columns)
 	for c := range k {
-		copy(means.Row(c), columns)
-	}
-	for p, n := range count {
-		if n > 0 {
-			means.Data[p] = float32(sum[p] / float64(n))
+		row := means.Row(c)
+		for j, s := range cells[c*x.Cols:][:x.Cols] {
+			row[j] = s.meanOr(fallback[j])
 		}
 	}
-	return means, nil
+	return means
 }
 
 // Interpolate returns x with each hole set to the mean of its row's cluster.

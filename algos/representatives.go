@@ -57,5 +57,5 @@ func (c *Completed) Represent(closeness Closeness, o ClusterOptions, rng *rand.R
 	if closeness == ObservedCloseness {
 		return &Representatives{fit.Centroids, observedSimilarities(c.x, fit.Centroids)}, nil
 	}
-	return &Representatives{fit.Centroids, similarities(c.fill.complete(c.x), fit.Centroids)}, nil
+	return &Representatives{fit.Centroids, filledSimilarities(c.x, c.fill, fit.Centroids)}, nil
 }

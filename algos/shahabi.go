@@ -16,6 +16,9 @@ func InP(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 }
 
 func inp(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
+	if err := o.checkOn(x); err != nil {
+		return nil, err
+	}
 	means := &Matrix{Rows: 1, Cols: x.Cols, Data: ColumnMeans(x)}
 	return clusterFilled(x, filling{shared: means}, start, o, rng)
 }
@@ -27,7 +30,7 @@ func EL(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 }
 
 func el(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
-	if err := o.check(x.Rows, x.Cols); err != nil {
+	if err := o.checkOn(x); err != nil {
 		return nil, err
 	}
 	kept := keptColumns(x, o)
@@ -52,7 +55,7 @@ func el(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error
 }
 
 // keptColumns returns the columns that EL keeps, in rising order. The paper
-// gives no threshold; docs/ explains this reading.
+// gives no threshold: this is its most literal reading.
 func keptColumns(x *Sparse, o ClusterOptions) []int {
 	count, order := make([]int, x.Cols), make([]int, x.Cols)
 	for _, j := range x.Index {
@@ -83,12 +86,14 @@ func EDC(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 }
 
 func edc(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
-	fit, err := clusterObserved(x, start, o, rng)
-	if err != nil {
+	if err := o.checkOn(x); err != nil {
 		return nil, err
 	}
-	fit.Centroids, err = ClusterMeans(x, fit.Labels, o.K)
-	return fit, err
+	mem := borrowScratch()
+	defer mem.release()
+	fit := observedTable(x, o, mem).cluster(start, o, rng, mem)
+	fit.Centroids = clusterMeans(x, fit.Labels, o.K)
+	return fit, nil
 }
 
 // EI runs [EL] and then [Reinterpolate].
@@ -109,13 +114,13 @@ func EICI(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 // Reinterpolate fills each hole with the mean of its row's cluster in an
 // earlier fit of o.K clusters, and clusters the result.
 func Reinterpolate(x *Sparse, earlier *Fit, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
-	if err := o.check(x.Rows, x.Cols); err != nil {
+	if err := o.checkOn(x); err != nil {
 		return nil, err
 	}
-	means, err := ClusterMeans(x, earlier.Labels, o.K)
-	if err != nil {
+	if err := checkLabels(earlier.Labels, x.Rows, o.K); err != nil {
 		return nil, err
 	}
+	means := clusterMeans(x, earlier.Labels, o.K)
 	var start *Matrix
 	if o.Recluster == WarmRecluster {
 		start = means
@@ -131,16 +136,14 @@ func Oracle(x *Sparse, labels []int, o ClusterOptions) (*Fit, error) {
 	for _, c := range labels {
 		o.K = max(o.K, c+1)
 	}
-	if err := o.check(x.Rows, x.Cols); err != nil {
+	if err := o.checkOn(x); err != nil {
 		return nil, err
 	}
-	means, err := ClusterMeans(x, labels, o.K)
-	if err != nil {
+	if err := checkLabels(labels, x.Rows, o.K); err != nil {
 		return nil, err
 	}
-	var sum float64
-	for i, c := range labels {
-		sum += partial(x, i, means.Row(c), o)
-	}
-	return &Fit{Labels: slices.Clone(labels), Centroids: means, Objective: sum / float64(x.Rows)}, nil
+	mem := borrowScratch()
+	defer mem.release()
+	r := observedTable(x, o, mem).newRun(o.K, mem)
+	return &Fit{Labels: slices.Clone(labels), Centroids: clusterMeans(x, labels, o.K), Objective: r.objectiveOf(labels)}, nil
 }

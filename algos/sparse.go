@@ -1,6 +1,10 @@
 package algos
 
-import "math"
+import (
+	"fmt"
+	"math"
+	"slices"
+)
 
 // Sparse is a table with holes. It stores the observed cells only: those of
 // row i lie at Start[i]:Start[i+1] of Index and Value, in rising column order.
@@ -31,6 +35,26 @@ func Observed(m *Matrix) *Sparse {
 func (s *Sparse) Row(i int) (index []int32, value []float32) {
 	from, to := s.Start[i], s.Start[i+1]
 	return s.Index[from:to], s.Value[from:to]
+}
+
+// validate reports a table that breaks the rules above or has an unusable cell.
+func (s *Sparse) validate() error {
+	if s.Rows < 0 || len(s.Start) != s.Rows+1 || s.Start[0] != 0 || s.Start[s.Rows] != len(s.Index) || len(s.Value) != len(s.Index) || !slices.IsSorted(s.Start) {
+		return fmt.Errorf("the offsets in Start do not divide %d columns and %d values into %d rows", len(s.Index), len(s.Value), s.Rows)
+	}
+	for i := range s.Rows {
+		index, value := s.Row(i)
+		last := -1
+		for p, j := range index {
+			if int(j) <= last || int(j) >= s.Cols {
+				return fmt.Errorf("row %d has column %d; want rising columns from 0 to %d", i, j, s.Cols-1)
+			}
+			if last = int(j); !usableCell(value[p]) {
+				return cellError(i, last, value[p])
+			}
+		}
+	}
+	return nil
 }
 
 // columns returns the given columns, which are in rising order.

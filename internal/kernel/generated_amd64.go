@@ -20,19 +20,19 @@ func above(found []int32, keys []uint16, bar int16) int {
 }
 
 //go:noescape
-func addAVX512(sum []float64, row []float32, sign float64)
+func addAVX512(sum []float64, row []float32, weight float64)
 
 //go:noescape
-func addAVX2(sum []float64, row []float32, sign float64)
+func addAVX2(sum []float64, row []float32, weight float64)
 
-func add(sum []float64, row []float32, sign float64) {
+func add(sum []float64, row []float32, weight float64) {
 	switch active {
 	case avx512:
-		addAVX512(sum, row, sign)
+		addAVX512(sum, row, weight)
 	case avx2:
-		addAVX2(sum, row, sign)
+		addAVX2(sum, row, weight)
 	default:
-		addGo(sum, row, sign)
+		addGo(sum, row, weight)
 	}
 }
 

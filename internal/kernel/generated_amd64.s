@@ -98,14 +98,14 @@ groups_end:
 	VZEROUPPER
 	RET
 
-// func addAVX512(sum []float64, row []float32, sign float64)
+// func addAVX512(sum []float64, row []float32, weight float64)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·addAVX512(SB), NOSPLIT, $0-56
 	MOVQ         sum_base+0(FP), AX
 	MOVQ         row_base+24(FP), CX
 	MOVQ         row_len+32(FP), DX
 	XORQ         BX, BX
-	VBROADCASTSD sign+48(FP), Z0
+	VBROADCASTSD weight+48(FP), Z0
 	LEAQ         16(BX), SI
 	CMPQ         SI, DX
 	JG           groups_end
@@ -141,14 +141,14 @@ tail_end:
 	VZEROUPPER
 	RET
 
-// func addAVX2(sum []float64, row []float32, sign float64)
+// func addAVX2(sum []float64, row []float32, weight float64)
 // Requires: AVX, FMA3
 TEXT ·addAVX2(SB), NOSPLIT, $0-56
 	MOVQ         sum_base+0(FP), AX
 	MOVQ         row_base+24(FP), CX
 	MOVQ         row_len+32(FP), DX
 	XORQ         BX, BX
-	VBROADCASTSD sign+48(FP), Y0
+	VBROADCASTSD weight+48(FP), Y0
 	LEAQ         16(BX), SI
 	CMPQ         SI, DX
 	JG           groups_end

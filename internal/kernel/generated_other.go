@@ -8,8 +8,8 @@ func above(found []int32, keys []uint16, bar int16) int {
 	return aboveGo(found, keys, bar)
 }
 
-func add(sum []float64, row []float32, sign float64) {
-	addGo(sum, row, sign)
+func add(sum []float64, row []float32, weight float64) {
+	addGo(sum, row, weight)
 }
 
 func addScaled(dst, row []float32, weight float32) {

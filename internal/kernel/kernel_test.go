@@ -143,7 +143,7 @@ func TestSums(t *testing.T) {
 				sum[j] = rng.Float64()
 			}
 			Add(sum, a, 1)
-			Add(sum, b, -1)
+			Add(sum, b, -0.3)
 			Scale(mean[:n], sum, 1.0/3)
 			all = append(append(append(all, mean...), pieces(sum...)...), pieces(Moments(a, b))...)
 		}

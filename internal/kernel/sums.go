@@ -1,13 +1,16 @@
 package kernel
 
-// Add adds row to the start of sum if sign is 1, and subtracts it if sign is -1.
-func Add(sum []float64, row []float32, sign float64) {
-	add(sum[:len(row)], row, sign)
+// The product of two float32 is exact in float64, so in this file it does not
+// matter whether a multiplication and an addition are fused.
+
+// Add adds weight·row to the start of sum.
+func Add(sum []float64, row []float32, weight float32) {
+	add(sum[:len(row)], row, float64(weight))
 }
 
-func addGo(sum []float64, row []float32, sign float64) {
+func addGo(sum []float64, row []float32, weight float64) {
 	for j, x := range row {
-		sum[j] += sign * float64(x)
+		sum[j] += weight * float64(x)
 	}
 }
 
@@ -27,7 +30,6 @@ func Moments(a, b []float32) (ab, aa, bb float64) {
 	return moments(a, b[:len(a)])
 }
 
-// The product of two float32 is exact in float64, so fusing changes nothing.
 func momentsGo(a, b []float32) (ab, aa, bb float64) {
 	var xy, xx, yy [Lanes]float64
 	whole := len(a) &^ (Lanes - 1)

@@ -21,19 +21,19 @@ func widenOne(m Mem) VecVirtual {
 	return r
 }
 
-var _ = routine("add", "func(sum []float64, row []float32, sign float64)", func(v isa) {
-	sum, row, n, i, sign := base("sum"), base("row"), length("row"), counter(), v.reg()
-	VBROADCASTSD(argument("sign"), sign)
+var _ = routine("add", "func(sum []float64, row []float32, weight float64)", func(v isa) {
+	sum, row, n, i, weight := base("sum"), base("row"), length("row"), counter(), v.reg()
+	VBROADCASTSD(argument("weight"), weight)
 	loop("groups", i, n, group, func() {
 		for p := 0; p < group; p += v.lanes / 2 {
 			x := v.widen(at32(row, i, p))
-			VFMADD213PD(at64(sum, i, p), sign, x)
+			VFMADD213PD(at64(sum, i, p), weight, x)
 			VMOVUPD(x, at64(sum, i, p))
 		}
 	})
 	loop("tail", i, n, 1, func() {
 		x := widenOne(at32(row, i, 0))
-		VFMADD213SD(at64(sum, i, 0), sign.AsX(), x)
+		VFMADD213SD(at64(sum, i, 0), weight.AsX(), x)
 		VMOVSD(x, at64(sum, i, 0))
 	})
 })
