@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/cbirlab/cbirlab/algos"
-	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim"
 )
@@ -60,21 +59,12 @@ func (job ClusterJob) Run(ctx context.Context, o Options) (*sim.Ratings, *algos.
 }
 
 func (job ClusterJob) settings() (*incompleteSettings, error) {
-	c, err := config.Parse("cluster", ".", []byte(`study = "incomplete"`), job.Sets, Studies())
+	s, err := incomplete.withModelKeys(job.Sets)
 	if err != nil {
 		return nil, err
-	}
-	for _, set := range job.Sets {
-		if !strings.HasPrefix(strings.TrimSpace(set), "model.") {
-			return nil, fmt.Errorf("--set %s: cluster takes model keys only, such as model.restarts; its flags cover the file and the seed", set)
-		}
-	}
-	s := incomplete.defaults()
-	for i, key := range s.keys() {
-		key.Set(c.Values[i])
 	}
 	if s.data.path, s.data.reading = job.Path, job.Reading; job.K > 0 {
 		s.model.K = job.K
 	}
-	return &s, nil
+	return s, nil
 }

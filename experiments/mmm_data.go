@@ -32,7 +32,9 @@ func prepareMMM(s *mmmSettings, in *inputs) (n needs, err error) {
 	case s.trace != "" && s.table == "":
 		err = errors.New("data.trace needs data.table, the image table whose ids it lists")
 	case s.table != "":
-		s.files, err = s.readTable(in)
+		if s.files, err = readImageFiles(in, s.table, s.trace); err == nil {
+			err = s.checkTable()
+		}
 	case s.photos != "":
 		if err = dataKeyError(s.corpus.DealOptions.Check()); err == nil {
 			s.files, err = s.readPhotos(in)
@@ -95,37 +97,45 @@ func (s *mmmSettings) completeUsers(images int) {
 	}
 }
 
-func (s *mmmSettings) readTable(in *inputs) (*imageFiles, error) {
+// readImageFiles reads an image table and, unless its path is "", a trace.
+func readImageFiles(in *inputs, tablePath, tracePath string) (*imageFiles, error) {
 	type tableKey struct{ table string }
-	files, err := load(in, tableKey{s.table}, func() (*imageFiles, error) {
-		table, err := sim.ReadImageTable(s.table)
+	files, err := load(in, tableKey{tablePath}, func() (*imageFiles, error) {
+		table, err := sim.ReadImageTable(tablePath)
 		if err != nil {
 			return nil, err
 		}
 		fmt.Fprintln(in.messages, table.Summary)
 		index, err := algos.NewImageIndex(table.Corpus)
-		return &imageFiles{table: table, index: index}, err
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", tablePath, err)
+		}
+		return &imageFiles{table: table, index: index}, nil
 	})
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("data.table: %w", err)
-	case s.trace == "" && files.table.Concept == nil:
-		return nil, fmt.Errorf("data.table: %s has no concept column to simulate users from, so data.trace must give a query log", s.table)
-	case s.trace == "":
-		return files, nil
+	if err != nil || tracePath == "" {
+		return files, err
 	}
 	type traceKey struct{ table, trace string }
-	return load(in, traceKey{s.table, s.trace}, func() (*imageFiles, error) {
-		log, err := sim.ReadTrace(s.trace, files.table.Images)
-		if err == nil {
-			fmt.Fprintln(in.messages, log.Summary)
-			_, _, err = sim.HoldOut(log.Patterns, s.holdout, sim.Stream(0, 0, "")) // fails for every stream or for none
-		}
+	return load(in, traceKey{tablePath, tracePath}, func() (*imageFiles, error) {
+		log, err := sim.ReadTrace(tracePath, files.table.Images)
 		if err != nil {
-			return nil, fmt.Errorf("data.trace: %w", err)
+			return nil, err
 		}
+		fmt.Fprintln(in.messages, log.Summary)
 		return &imageFiles{table: files.table, index: files.index, trace: log.Patterns}, nil
 	})
+}
+
+// checkTable reports whether the files can supply test queries.
+func (s *mmmSettings) checkTable() error {
+	if s.trace != "" {
+		if err := sim.CheckHoldOut(s.files.trace); err != nil {
+			return fmt.Errorf("data.trace: %s: %w", s.trace, err)
+		}
+	} else if s.files.table.Concept == nil {
+		return fmt.Errorf("data.table: %s has no concept column to simulate users from, so data.trace must give a query log", s.table)
+	}
+	return nil
 }
 
 func (s *mmmSettings) readPhotos(in *inputs) (*imageFiles, error) {

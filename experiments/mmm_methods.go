@@ -2,12 +2,11 @@ package experiments
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
 )
 
-// mmmMethod answers with clusters, with rankings, or with both.
+// mmmMethod says where each query searches, how the images rank, or both.
 type mmmMethod func(task *mmmTask) (*mmmAnswer, error)
 
 var mmmMethods = []method[mmmMethod]{
@@ -35,14 +34,17 @@ type mmmTask struct {
 	mmmModelKeys
 }
 
-// mmmAnswer is what a method returns.
+// mmmAnswer is what a method returns. The study derives a route from the
+// clusters, and rankings from the route, unless the method gives them.
 type mmmAnswer struct {
-	// clusters gives each database's cluster. A query then searches the cluster of
-	// its own database, and the study ranks its images unless the method has.
-	clusters []int
-	rankings [][]int // of each query, best first
-	read     []int   // images that each query read; if nil, its cluster or else the corpus
+	clusters []int    // of each database; a query searches the cluster of its own
+	route    mmmRoute // nil if every query reads the whole corpus
+	rankings [][]int  // of each query, best first
 }
+
+// mmmRoute gives the databases that a query searches, and the number of other
+// images that it reads to choose them.
+type mmmRoute func(image int) (databases []int, outside int, err error)
 
 func (task *mmmTask) model() (*algos.MMM, error) {
 	return stage(task.trial, "model", struct{}{}, func() (*algos.MMM, error) { return algos.NewMMM(task.index, task.train) })
@@ -58,8 +60,7 @@ func (task *mmmTask) similarity() (algos.Links, error) {
 	})
 }
 
-// rank searches, for the uth query, the databases that route gives; nil is all.
-func (task *mmmTask) rank(route func(model *algos.MMM, u int) ([]int, error)) ([][]int, error) {
+func (task *mmmTask) rank(route mmmRoute) ([][]int, error) {
 	model, err := task.model()
 	if err != nil {
 		return nil, err
@@ -69,9 +70,11 @@ func (task *mmmTask) rank(route func(model *algos.MMM, u int) ([]int, error)) ([
 		if err := task.trial.ctx.Err(); err != nil {
 			return nil, err
 		}
-		databases, err := route(model, u)
-		if err != nil {
-			return nil, err
+		var databases []int
+		if route != nil {
+			if databases, _, err = route(q); err != nil {
+				return nil, err
+			}
 		}
 		hits, err := model.Search(algos.ImageQuery{Image: q}, databases, task.searchOptions())
 		if err != nil {
@@ -85,14 +88,6 @@ func (task *mmmTask) rank(route func(model *algos.MMM, u int) ([]int, error)) ([
 	return rankings, nil
 }
 
-func (task *mmmTask) imagesIn(databases []int) int {
-	images := 0
-	for _, d := range databases {
-		images += task.index.Sizes[d]
-	}
-	return images
-}
-
 // answer runs a method, checks what it returns and fills in what it leaves out.
 func (task *mmmTask) answer(run mmmMethod) (*mmmAnswer, error) {
 	a, err := run(task)
@@ -102,16 +97,12 @@ func (task *mmmTask) answer(run mmmMethod) (*mmmAnswer, error) {
 	if err := task.check(a); err != nil {
 		return nil, err
 	}
-	members := algos.ClusterMembers(a.clusters)
-	home := func(u int) []int { return members[a.clusters[task.index.Database[task.queries[u]]]] }
-	if a.read == nil {
-		a.read = slices.Repeat([]int{len(task.index.Database)}, len(task.queries))
-		for u := 0; u < len(a.read) && a.clusters != nil; u++ {
-			a.read[u] = task.imagesIn(home(u))
-		}
+	if a.clusters != nil {
+		members := algos.ClusterMembers(a.clusters)
+		a.route = func(image int) ([]int, int, error) { return members[a.clusters[task.index.Database[image]]], 0, nil }
 	}
 	if a.rankings == nil {
-		a.rankings, err = task.rank(func(_ *algos.MMM, u int) ([]int, error) { return home(u), nil })
+		a.rankings, err = task.rank(a.route)
 	}
 	return a, err
 }
@@ -119,7 +110,7 @@ func (task *mmmTask) answer(run mmmMethod) (*mmmAnswer, error) {
 func (task *mmmTask) check(a *mmmAnswer) error {
 	database, databases := task.index.Database, task.index.Databases
 	switch {
-	case a.clusters == nil && a.rankings == nil:
+	case a.clusters == nil && a.route == nil && a.rankings == nil:
 		return fmt.Errorf(`the answer has neither "clusters" nor "rankings"`)
 	case a.clusters != nil && len(a.clusters) != databases:
 		return fmt.Errorf(`"clusters" has %d entries for %d databases`, len(a.clusters), databases)
@@ -160,20 +151,13 @@ func (task *mmmTask) check(a *mmmAnswer) error {
 }
 
 func searchSerially(task *mmmTask) (*mmmAnswer, error) {
-	rankings, err := stage(task.trial, "serial", task.searchOptions(), func() ([][]int, error) {
-		return task.rank(func(*algos.MMM, int) ([]int, error) { return nil, nil })
-	})
+	rankings, err := stage(task.trial, "serial", task.searchOptions(), func() ([][]int, error) { return task.rank(nil) })
 	return &mmmAnswer{rankings: rankings}, err
 }
 
 func searchAdaptively(task *mmmTask) (*mmmAnswer, error) {
-	read := make([]int, len(task.queries))
-	rankings, err := task.rank(func(model *algos.MMM, u int) ([]int, error) {
-		databases, outside, err := model.Adaptive(task.queries[u], task.Capacity)
-		read[u] = task.imagesIn(databases) + outside
-		return databases, err
-	})
-	return &mmmAnswer{rankings: rankings, read: read}, err
+	model, err := task.model()
+	return &mmmAnswer{route: func(image int) ([]int, int, error) { return model.Adaptive(image, task.Capacity) }}, err
 }
 
 // bySimilarity is the method that partitions the similarity of Eq. 1-3.

@@ -78,9 +78,9 @@ func (d *mmmData) score(a, serial *mmmAnswer, phi []float64) ([]score, error) {
 			scores = append(scores, score{"accuracy", own, at}, score{"serial_accuracy", base, at}, score{"loss", base - own, at})
 		}
 	}
-	read := 0
-	for _, images := range a.read {
-		read += images
+	cost, err := d.cost(a.route)
+	if err != nil {
+		return nil, err
 	}
 	accesses := make([]float64, d.Databases)
 	for _, p := range d.train {
@@ -89,7 +89,7 @@ func (d *mmmData) score(a, serial *mmmAnswer, phi []float64) ([]score, error) {
 		}
 	}
 	scores = append(scores,
-		score{metric: "cost", value: 100 * float64(read) / float64(len(d.test)*len(d.Database))},
+		score{metric: "cost", value: cost},
 		score{metric: "phi_access", value: spearman(phi, accesses)})
 	if a.clusters == nil {
 		return scores, nil
@@ -100,6 +100,25 @@ func (d *mmmData) score(a, serial *mmmAnswer, phi []float64) ([]score, error) {
 	}
 	ari, err := algos.AdjustedRand(d.Group, a.clusters)
 	return append(scores, score{metric: "ari", value: ari}), err
+}
+
+// cost returns the mean share of the corpus that a test query reads, in percent.
+func (d *mmmData) cost(route mmmRoute) (float64, error) {
+	if route == nil {
+		return 100, nil
+	}
+	read := 0
+	for _, p := range d.test {
+		databases, outside, err := route(p.Query)
+		if err != nil {
+			return 0, err
+		}
+		read += outside
+		for _, database := range databases {
+			read += d.index.Sizes[database]
+		}
+	}
+	return 100 * float64(read) / float64(len(d.test)*len(d.Database)), nil
 }
 
 // switches returns the mean number of clusters that a test pattern touches, minus 1.

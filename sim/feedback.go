@@ -138,12 +138,24 @@ func (u *queryUrn) draw(n int, rng *rand.Rand) []int {
 	return drawn
 }
 
+// CheckHoldOut reports whether HoldOut can split the trace.
+func CheckHoldOut(trace []algos.Pattern) error {
+	first := slices.IndexFunc(trace, func(p algos.Pattern) bool { return len(p.Images) > 1 })
+	if !slices.ContainsFunc(trace, func(p algos.Pattern) bool { return len(p.Images) > 1 && p.Query != trace[first].Query }) {
+		return errors.New("the trace needs two or more query images that list other images: one to learn from and one to test")
+	}
+	return nil
+}
+
 // HoldOut splits a real trace by query image, so that no query is on both sides.
 // The tests are the patterns of two or more images that belong to a random share
 // of the query images that have such a pattern; there is at least one.
 func HoldOut(trace []algos.Pattern, share float64, rng *rand.Rand) (train, test []algos.Pattern, err error) {
 	if !(share > 0 && share < 1) {
 		return nil, nil, fmt.Errorf("holdout is %g; above 0 to below 1 is allowed", share)
+	}
+	if err := CheckHoldOut(trace); err != nil {
+		return nil, nil, err
 	}
 	var queries []int
 	for _, p := range trace {
@@ -152,9 +164,7 @@ func HoldOut(trace []algos.Pattern, share float64, rng *rand.Rand) (train, test 
 		}
 	}
 	slices.Sort(queries)
-	if queries = slices.Compact(queries); len(queries) < 2 {
-		return nil, nil, errors.New("the trace needs two or more query images that list other images: one to learn from and one to test")
-	}
+	queries = slices.Compact(queries)
 	rng.Shuffle(len(queries), func(i, j int) { queries[i], queries[j] = queries[j], queries[i] })
 	held := queries[:max(1, min(int(math.Round(share*float64(len(queries)))), len(queries)-1))]
 	slices.Sort(held)

@@ -91,7 +91,7 @@ func rootCommand() *cobra.Command {
 
 		featuresCommand(),
 
-	// partition and search
+		partitionCommand(), searchCommand(),
 	)
 	return root
 }

@@ -1,0 +1,81 @@
+package experiments
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/suggest"
+	"github.com/cbirlab/cbirlab/sim"
+)
+
+// ImageJob asks for one method of the mmm study on a whole image table and query
+// log, with nothing held out.
+type ImageJob struct {
+	Table, Trace string   // paths; with no trace, no image is warm
+	Method       string   // one of ImageMethods, in any letter case
+	Sets         []string // model keys, as "model.capacity=6"
+	Seed         uint64
+}
+
+// ImageMethods names the methods of the mmm study that need no truth.
+func ImageMethods() (names []string) {
+	for _, m := range mmmMethods {
+		if !m.reference {
+			names = append(names, m.name)
+		}
+	}
+	return names
+}
+
+// ImageSearch answers queries on a user's own collection.
+type ImageSearch struct {
+	Table *sim.ImageTable
+	// Clusters gives each database's cluster. It is nil if the method forms none.
+	Clusters []int
+
+	model   *algos.MMM
+	route   mmmRoute
+	options algos.SearchOptions
+}
+
+// Open reads the files and runs the method.
+func (job ImageJob) Open(ctx context.Context, o Options) (*ImageSearch, error) {
+	at := slices.IndexFunc(mmmMethods, func(m method[mmmMethod]) bool { return !m.reference && strings.EqualFold(m.name, job.Method) })
+	if at < 0 {
+		return nil, fmt.Errorf("--method %q is not allowed; %s", job.Method, suggest.Hint(job.Method, ImageMethods()))
+	}
+	s, err := mmmStudy.withModelKeys(job.Sets)
+	if err != nil {
+		return nil, err
+	}
+	files, err := readImageFiles(&inputs{ctx: ctx, messages: o.Messages}, job.Table, job.Trace)
+	if err != nil {
+		return nil, err
+	}
+	data := &mmmData{index: files.index, train: files.trace}
+	task := data.task(&trial{ctx: ctx, seed: job.Seed, workers: 1, stages: new(stages)}, s.mmmModelKeys)
+	answer, err := task.answer(mmmMethods[at].run)
+	if err != nil {
+		return nil, err
+	}
+	model, err := task.model()
+	return &ImageSearch{files.table, answer.clusters, model, answer.route, s.searchOptions()}, err
+}
+
+// Search returns the best images for a query, and the databases searched; nil
+// means all of them. An image from outside has no database to start from, so it
+// searches all.
+func (s *ImageSearch) Search(q algos.ImageQuery, top int) (hits []algos.Hit, databases []int, err error) {
+	if q.Image >= 0 && q.Image < len(s.Table.Images) && s.route != nil {
+		if databases, _, err = s.route(q.Image); err != nil {
+			return nil, nil, err
+		}
+	}
+	o := s.options
+	o.Top = top
+	hits, err = s.model.Search(q, databases, o)
+	return hits, databases, err
+}
