@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/store"
 )
 
@@ -39,6 +40,7 @@ func failed(err error) error {
 }
 
 func main() {
+	machine.PaceCollector()
 	os.Exit(execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
 }
 

@@ -37,3 +37,14 @@ func slurmMemory() (uint64, error) {
 	mebibytes, err := strconv.ParseUint(os.Getenv("SLURM_MEM_PER_NODE"), 10, 40)
 	return mebibytes << 20, err
 }
+
+// ballast is never touched, so it costs no memory. It counts as live heap.
+var ballast []byte
+
+// PaceCollector sets up the garbage collector for a command. Small trials keep
+// little alive and discard much, so by default it would run every few megabytes.
+// Near the memory limit it works harder instead of letting the process be killed.
+func PaceCollector() {
+	ballast = make([]byte, 24<<20)
+	debug.SetMemoryLimit(Memory() - Memory()/10)
+}

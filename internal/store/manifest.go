@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/cpuid/v2"
 
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/kernel"
 	"github.com/cbirlab/cbirlab/internal/replace"
 )
 
@@ -57,7 +58,7 @@ func NewManifest(c *config.Config) (*Manifest, error) {
 	}
 	m := &Manifest{Format: Format, Name: c.Name, Version: Version(), Build: build,
 		GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
-		CPU: cpuid.CPU.BrandName, Inputs: map[string]string{}}
+		CPU: cpuid.CPU.BrandName, Kernel: kernel.Name(), Inputs: map[string]string{}}
 	for at, k := range c.Study.Keys {
 		m.Keys = append(m.Keys, k.Name)
 		for i, v := range c.Taken(at) {
