@@ -61,14 +61,14 @@ func (s *incompleteSettings) keys() []config.Key {
 	return slices.Concat(
 		s.data.keys(),
 		[]config.Key{config.Int(&s.model.K, "model.k", 1, 100_000,
-			"clusters to find; auto is data.clusters, or on real ratings 6 unless the method can choose").OrAuto()},
+			"clusters to find; auto is data.clusters, or on real ratings 6 unless the method can choose").Labelled("Clusters sought (k)").OrAuto()},
 		kmeansKeys(&s.model),
 		eiciKeys(&s.model),
 		[]config.Key{
 			config.Choice(&s.model.EDCNorm, "model.edc_norm", "cells over which EDC takes the lengths in Eq. 2: the shared ones, or each side's own",
 				algos.CommonNorm, algos.OwnNorm),
 			config.Choice(&s.dis, "model.dis", "what dis measures: complete profiles against the method's centroids or against its partition's, or the method's own objective",
-				disModel, disPartition, disOwn).Unless(ratingsKey),
+				disModel, disPartition, disOwn).Labelled("Reading of Dis").Unless(ratingsKey),
 		})
 }
 

@@ -62,12 +62,12 @@ func defaultSoftSettings() softSettings {
 
 func (s *softSettings) keys() []config.Key {
 	return slices.Concat(s.data.keys(), []config.Key{
-		config.Float(&s.noise, "data.noise", 0, 100, "level of Gaussian noise; each adds 0.02 to its standard deviation").Late().Unless(ratingsKey),
-		config.Int(&s.cluster.K, "model.k", 1, 100_000, "representatives; auto is 50, or the number of users if that is less").OrAuto(),
+		config.Float(&s.noise, "data.noise", 0, 100, "level of Gaussian noise; each adds 0.02 to its standard deviation").Labelled("Noise level").Late().Unless(ratingsKey),
+		config.Int(&s.cluster.K, "model.k", 1, 100_000, "representatives; auto is 50, or the number of users if that is less").Labelled("User representatives (k)").OrAuto(),
 		config.Int(&s.imputeK, "model.impute_k", 1, 100_000, "clusters with which EICI fills the holes; auto is data.clusters, or 6 on real ratings").OrAuto(),
-		config.Int(&s.soft.Trusted, "model.trusted", 0, 100_000, "representatives that a user trusts, if there are as many"),
-		config.Float(&s.soft.Selectivity, "model.selectivity", 0, 1, "share of the representatives that a user knows and chooses among"),
-		config.Int(&s.soft.Terms, "model.terms", 0, algos.MaxTerms, "fuzzy terms in a perception standard; 0 keeps exact numbers"),
+		config.Int(&s.soft.Trusted, "model.trusted", 0, 100_000, "representatives that a user trusts, if there are as many").Labelled("Trusted representatives"),
+		config.Float(&s.soft.Selectivity, "model.selectivity", 0, 1, "share of the representatives that a user knows and chooses among").Labelled("Selectivity (share of representatives)"),
+		config.Int(&s.soft.Terms, "model.terms", 0, algos.MaxTerms, "fuzzy terms in a perception standard; 0 keeps exact numbers").Labelled("Fuzzy terms"),
 		config.Choice(&s.closeness, "model.closeness", "cells over which a user is compared with a representative",
 			algos.CompletedCloseness, algos.ObservedCloseness),
 	}, kmeansKeys(&s.cluster), eiciKeys(&s.cluster))
