@@ -8,12 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cbirlab/cbirlab/experiments"
+	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
 
 func reportCommand() *cobra.Command {
 	var sets []string
+	var width string
 	cmd := &cobra.Command{
 		Use:   "report DIR",
 		Short: "Redraw the tables, figures and page of a result folder",
@@ -21,12 +23,20 @@ func reportCommand() *cobra.Command {
 figures and page again. It runs no trial and no outside program. Use --set, or
 edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
 		Example: `  cbirlab report results/shahabi-fig1a
+  cbirlab report results/shahabi-fig1a --width column
   cbirlab report results/shahabi-fig1a --set 'method.edc.label=Partial distance'`,
 		Args: oneArgument("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			folder, err := store.Open(args[0], sets, experiments.Studies())
 			if err != nil {
 				return err
+			}
+			if cmd.Flags().Changed("width") {
+				points, err := config.ParseWidth(width)
+				if err != nil {
+					return fmt.Errorf("--width: %w", err)
+				}
+				folder.Config.SetFigureWidth(points)
 			}
 			stored, err := folder.Read()
 			if err != nil {
@@ -43,6 +53,7 @@ edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
 		},
 	}
 	setFlag(cmd, &sets)
+	cmd.Flags().StringVar(&width, "width", "", "draw every figure this wide: column, text, or a length such as 3.5in")
 	return cmd
 }
 

@@ -5,8 +5,14 @@ package report
 import (
 	"io"
 	"path/filepath"
+	"slices"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cbirlab/cbirlab/internal/claims"
+	"github.com/cbirlab/cbirlab/internal/figure"
 	"github.com/cbirlab/cbirlab/internal/replace"
+	"github.com/cbirlab/cbirlab/internal/stats"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -15,28 +21,85 @@ import (
 type Report struct {
 	Dir   string
 	Table *table.Table
-	// Notes tell the user what was drawn otherwise than asked.
+	// Notes tell the user what was drawn or judged otherwise than asked.
 	Notes []string
+
+	digest *digest
+	page   *page
+}
+
+// file is one file of a result folder.
+type file struct {
+	name  string
+	write func(io.Writer) error
 }
 
 // Write replaces every file in dir that derives from the table. The rows are
-// saved before anything is drawn.
-func Write(dir string, t *table.Table, _ *store.Manifest) (*Report, error) {
-	if err := replace.File(filepath.Join(dir, store.TrialsFile), t.WriteTrials); err != nil {
+// saved before anything is drawn. A claim that selects no rows is an error,
+// which comes after all is written.
+func Write(dir string, t *table.Table, m *store.Manifest) (*Report, error) {
+	if err := save(dir, file{store.TrialsFile, t.WriteTrials}, file{store.TimingsFile, t.WriteTimings}); err != nil {
 		return nil, err
 	}
-	if err := replace.File(filepath.Join(dir, store.TimingsFile), t.WriteTimings); err != nil {
+	r := &Report{Dir: dir, Table: t, digest: newDigest(t)}
+	verdicts, notes, unjudged := claims.Judge(t)
+	err := save(dir, claimsFile(verdicts),
+		file{store.SummaryFile, func(w io.Writer) error { return stats.WriteSummary(w, t) }},
+		file{store.ComparisonsFile, func(w io.Writer) error {
+			return stats.WriteComparisons(w, t, r.digest.watch(stats.Comparisons(t)))
+		}})
+	if err != nil {
 		return nil, err
 	}
-	return &Report{Dir: dir, Table: t}, nil
+
+	figures := figure.All(t)
+	for _, f := range figures {
+		for _, note := range f.Notes {
+			r.Notes = append(r.Notes, f.Name+": "+note)
+		}
+		var files []file
+		for _, format := range figure.Formats {
+			files = append(files, file{f.Name + format.Extension, func(w io.Writer) error { return format.Write(f, w) }})
+		}
+		if err := save(dir, files...); err != nil {
+			return nil, err
+		}
+	}
+	r.Notes = append(r.Notes, notes...)
+	if unjudged != nil {
+		notes = append(notes, unjudged.Error())
+	}
+	if r.page, err = r.newPage(m, figures, verdicts, slices.Concat(t.Config.Notes, notes)); err != nil {
+		return nil, err
+	}
+	if err := save(dir, pageFile(store.PageFile, "report", r.page)); err != nil {
+		return nil, err
+	}
+	return r, unjudged
 }
 
-// Print writes the compact table and the verdicts that end a run on the terminal.
-func (r *Report) Print(w io.Writer) {
-	io.WriteString(w, r.Table.Shortfall()) //nolint:errcheck // a message
+// WriteSmall writes only what is kept with a reference: claims.csv, and the figures as SVG.
+func WriteSmall(dir string, t *table.Table) error {
+	verdicts, _, err := claims.Judge(t)
+	if err != nil {
+		return err
+	}
+	files := []file{claimsFile(verdicts)}
+	for _, f := range figure.All(t) {
+		files = append(files, file{f.Name + ".svg", f.WriteSVG})
+	}
+	return save(dir, files...)
 }
 
-// WriteIndex writes dir/index.html over several reports, and prints their verdicts.
-func WriteIndex(dir string, reports []*Report, w io.Writer) error {
-	return nil
+func claimsFile(verdicts []claims.Result) file {
+	return file{store.ClaimsFile, func(w io.Writer) error { return claims.WriteCSV(w, verdicts) }}
+}
+
+// save writes the files side by side.
+func save(dir string, files ...file) error {
+	var group errgroup.Group
+	for _, f := range files {
+		group.Go(func() error { return replace.File(filepath.Join(dir, f.name), f.write) })
+	}
+	return group.Wait()
 }

@@ -1,0 +1,211 @@
+// Package figure draws a table of results as figures fit to print, each with
+// its numbers as a LaTeX table. It knows no study by name: a config's [[figure]]
+// tables and the study's declarations decide everything.
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/stats"
+	"github.com/cbirlab/cbirlab/internal/table"
+)
+
+// What one figure can show legibly, and draw quickly.
+const (
+	maxPanels     = 24
+	maxCurves     = 16   // in a panel
+	maxCategories = 40   // along x
+	maxPoints     = 400  // of a curve
+	allPoints     = 6000 // of a part, unless its curves would get fewer than maxTableRows
+	maxTableRows  = 25   // of a curve
+)
+
+// Figure is one figure, ready to be written in any format.
+type Figure struct {
+	Name    string // of its files
+	Caption string
+	// Notes say what is drawn otherwise than asked. They are printed on the figure too.
+	Notes []string
+
+	spec      config.Figure // the keys that hold for the whole figure
+	parts     []*part
+	shortfall string
+	repeats   int
+	sheet     *sheet
+}
+
+// panel is one pair of axes.
+type panel struct {
+	title  string
+	curves []curve
+}
+
+// curve is one series of a panel. It has a point for each of the part's steps,
+// with a mean of NaN where the metric is undefined.
+type curve struct {
+	method  int    // -1 if the methods lie along x
+	variant string // what tells it from the method's other curves
+	label   string
+	style   style
+	points  []point
+}
+
+type point struct{ x, y stats.Summary }
+
+func (p point) defined() bool { return p.x.N > 0 && p.y.N > 0 }
+
+// All returns the table's figures in the order of the config.
+func All(t *table.Table) []*Figure {
+	c := t.Config
+	specs := c.Figures
+	if len(specs) == 0 {
+		specs = make([]config.Figure, 1)
+	}
+	var groups [][]config.Figure
+	unnamed := 0
+	for _, spec := range specs {
+		if spec.Name == "" {
+			if spec.Name, unnamed = c.Name, unnamed+1; unnamed > 1 {
+				spec.Name = fmt.Sprintf("%s-%d", c.Name, unnamed)
+			}
+		}
+		// Some file systems do not tell letter case.
+		at := slices.IndexFunc(groups, func(g []config.Figure) bool { return strings.EqualFold(g[0].Name, spec.Name) })
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], spec)
+	}
+	figures := make([]*Figure, len(groups))
+	for i, group := range groups {
+		figures[i] = build(t, group)
+	}
+	return figures
+}
+
+// build makes one figure of the tables that share a name.
+func build(t *table.Table, specs []config.Figure) *Figure {
+	f := &Figure{Name: specs[0].Name, shortfall: t.Shortfall(), repeats: t.Config.Repeats}
+	var series []config.Dimension
+	for _, s := range specs {
+		w := &f.spec
+		w.Title, w.Caption, w.Note = cmp.Or(w.Title, s.Title), cmp.Or(w.Caption, s.Caption), cmp.Or(w.Note, s.Note)
+		w.Width, w.PanelHeight, w.Columns = cmp.Or(w.Width, s.Width), cmp.Or(w.PanelHeight, s.PanelHeight), cmp.Or(w.Columns, s.Columns)
+		series = append(series, s.Series...)
+	}
+	for _, spec := range f.drawable(t, specs) {
+		room := maxPanels - len(f.panels())
+		if room <= 0 {
+			f.note("Only the first %d panels are shown.", maxPanels)
+			break
+		}
+		p := place(t, spec, series)
+		p.thin(room, f)
+		p.gather()
+		f.parts = append(f.parts, p)
+	}
+	f.dress(t.Config)
+	f.Caption = f.caption(t.Config)
+	f.sheet = f.layOut()
+	if f.sheet.lacksGlyphs {
+		f.note("The font lacks some characters of the text, so the PNG and the PDF show boxes for them.")
+	}
+	return f
+}
+
+// drawable replaces the metrics that the data does not define.
+func (f *Figure) drawable(t *table.Table, specs []config.Figure) []config.Figure {
+	main, metrics := t.MainMetric(), t.Config.Study.Metrics
+	defined := func(asked []int) []int {
+		return slices.DeleteFunc(slices.Clone(asked), func(m int) bool {
+			absent := !t.Has(m) && t.Has(main)
+			if absent {
+				f.note("%s is undefined for this data and these methods.", metrics[m].Label)
+			}
+			return absent
+		})
+	}
+	hasMain := slices.ContainsFunc(specs, func(s config.Figure) bool { return len(s.Y) == 0 || slices.Contains(s.Y, main) })
+	var kept []config.Figure
+	for _, s := range specs {
+		if len(s.XMetric) > 0 && len(defined(s.XMetric)) == 0 {
+			s.XMetric, s.XLabel, s.XScale = nil, "", ""
+		}
+		asked := s.Y
+		if s.Y = defined(asked); len(asked) == 0 {
+			defined([]int{0}) // the study's own first choice
+		} else if len(s.Y) == 0 && hasMain {
+			continue
+		} else if len(s.Y) == 0 {
+			s.YLabel, s.YScale, s.YRange, s.PanelTitle, hasMain = "", "", [2]float64{}, "", true
+		}
+		if len(s.Y) == 0 {
+			if s.Y = []int{main}; main != 0 || len(asked) > 0 {
+				f.note("%s is shown instead.", metrics[main].Label)
+			}
+		}
+		kept = append(kept, s)
+	}
+	return kept
+}
+
+func (f *Figure) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(f.Notes, text) {
+		f.Notes = append(f.Notes, text)
+	}
+}
+
+func (f *Figure) panels() []*panel {
+	var all []*panel
+	for _, p := range f.parts {
+		all = append(all, p.panels...)
+	}
+	return all
+}
+
+// caption returns the user's caption, or the nearest thing to one, as a sentence.
+func (f *Figure) caption(c *config.Config) string {
+	first := f.parts[0]
+	text := strings.TrimSpace(cmp.Or(f.spec.Caption, f.spec.Title, c.Title, first.yLabel+" by "+lowerFirst(first.xLabel)))
+	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") && !strings.HasSuffix(text, "!") {
+		text += "."
+	}
+	return text
+}
+
+// Key says how to read the figure's marks. It follows the caption.
+func (f *Figure) Key() string {
+	text := fmt.Sprintf("Means of %d repeats, with 95%% intervals.", f.repeats)
+	if f.repeats == 1 {
+		text = NumberKey(1)
+	}
+	if f.sheet.dodged {
+		text += " Markers that would overlap are set side by side."
+	}
+	return text
+}
+
+// Width returns the figure's width in points.
+func (f *Figure) Width() float64 { return f.sheet.width.Points() }
+
+// AtWidth returns the figure laid out anew, at that width in points.
+func (f *Figure) AtWidth(points float64) *Figure {
+	other := *f
+	other.spec.Width = points
+	other.sheet = other.layOut()
+	return &other
+}
+
+// Format is one kind of file that a figure is saved as.
+type Format struct {
+	Extension string
+	Write     func(f *Figure, w io.Writer) error
+}
+
+// Formats lists every kind of file. Each gives the same bytes on every run.
+var Formats = []Format{{".svg", (*Figure).WriteSVG}, {".png", (*Figure).writePNG}, {".pdf", (*Figure).writePDF}, {".tex", (*Figure).writeTeX}}

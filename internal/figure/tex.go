@@ -1,0 +1,140 @@
+package figure
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/vg"
+)
+
+// A table is set at 8 pt, within the figure's width and the text of LaTeX's
+// article class. One that is wider or longer goes on in further blocks.
+const (
+	texWidth   = 345
+	texPadding = 8 // points between columns
+	texRows    = 50
+)
+
+var notInLabel = regexp.MustCompile(`[^A-Za-z0-9.-]+`)
+
+// writeTeX writes table environments for \input. They need booktabs and nothing else.
+func (f *Figure) writeTeX(w io.Writer) error {
+	grids, remark := f.Grids()
+	caption := strings.Join(slices.Concat([]string{f.Caption, NumberKey(f.repeats)}, f.Notes, []string{remark, f.shortfall}), " ")
+
+	var b bytes.Buffer
+	fmt.Fprintf(&b, "%% Needs \\usepackage{booktabs}.\n\\begin{table}[htbp]\n\\caption{%s}\n\\label{tab:%s}\n\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\n",
+		escapeTeX(strings.Join(strings.Fields(caption), " ")), notInLabel.ReplaceAllString(f.Name, "-"), texPadding/2)
+	used := len(caption) / 60
+	for _, g := range grids {
+		for _, block := range g.split(min(texWidth, f.sheet.width)) {
+			if used += len(block.Rows) + 6; used > texRows+10 && bytes.HasSuffix(b.Bytes(), []byte("\\medskip\n")) {
+				// LaTeX holds only so many waiting floats, so each page is sent out.
+				fmt.Fprintf(&b, "\\end{table}\n\\clearpage\n\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\nTable~\\thetable, continued. %s\\par\\smallskip\n",
+					texPadding/2, escapeTeX(f.shortfall))
+				used = len(block.Rows) + 6
+			}
+			block.writeTabular(&b, min(texWidth, f.sheet.width))
+		}
+	}
+	b.WriteString("\\end{table}\n")
+	_, err := w.Write(b.Bytes())
+	return err
+}
+
+// texWidthOf estimates a text's width in Computer Modern at 8 pt.
+func texWidthOf(s string) vg.Length {
+	return widthOf(Plain(s), 8) + 4*vg.Length(strings.Count(s, "±"))
+}
+
+// widths returns the room that each column needs. Headers and names may wrap.
+func (g Grid) widths() []vg.Length {
+	const wrapAt = 90
+	widths := make([]vg.Length, len(g.Header))
+	for i, header := range g.Header {
+		widths[i] = min(wrapAt/2, 1.1*texWidthOf(header))
+		for word := range strings.FieldsSeq(header) {
+			widths[i] = max(widths[i], min(wrapAt, 1.1*texWidthOf(word)))
+		}
+		for _, row := range g.Rows {
+			if len(row) > 1 {
+				widths[i] = max(widths[i], min(wrapAt, texWidthOf(row[i])))
+			}
+		}
+	}
+	return widths
+}
+
+// split cuts the grid into blocks that fit the width and a page. Each has the first column.
+func (g Grid) split(width vg.Length) []Grid {
+	widths := g.widths()
+	most, used := 0, widths[0]+texPadding
+	for _, w := range slices.Backward(slices.Sorted(slices.Values(widths[1:]))) {
+		if used += w + texPadding; used <= width+texPadding || most == 0 {
+			most++
+		}
+	}
+	count := (len(widths) - 1 + most - 1) / most
+	var blocks []Grid
+	for columns := range slices.Chunk(upTo(len(widths))[1:], (len(widths)-1+count-1)/count) {
+		pick := func(row []string) []string {
+			if len(row) == 1 {
+				return row
+			}
+			return append([]string{row[0]}, row[columns[0]:columns[0]+len(columns)]...)
+		}
+		for rows := range slices.Chunk(g.Rows, texRows) {
+			block := Grid{Title: g.Title, Header: pick(g.Header)}
+			for _, row := range rows {
+				block.Rows = append(block.Rows, pick(row))
+			}
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+func (g Grid) writeTabular(b *bytes.Buffer, room vg.Length) {
+	widths, n := g.widths(), len(g.Header)
+	var total vg.Length
+	for _, w := range widths {
+		total += w + texPadding
+	}
+	// fitted sets a text that is too wide for its column in a box that wraps it.
+	fitted := func(s string, width vg.Length, ragged string) string {
+		if texWidthOf(s) <= width {
+			return escapeTeX(s)
+		}
+		return fmt.Sprintf(`\parbox[b]{%.0fpt}{\%s %s\strut}`, width, ragged, escapeTeX(s))
+	}
+	line := func(row []string) {
+		cells := make([]string, n)
+		for i, cell := range row {
+			ragged := "raggedleft"
+			if i == 0 {
+				ragged = "raggedright"
+			}
+			cells[i] = fitted(cell, widths[i]+max(0, room-total)/vg.Length(n), ragged)
+		}
+		fmt.Fprintf(b, "%s \\\\\n", strings.Join(cells, " & "))
+	}
+	fmt.Fprintf(b, "\\begin{tabular}{@{}l%s@{}}\n\\toprule\n& \\multicolumn{%d}{c@{}}{%s} \\\\\n\\cmidrule(l){2-%d}\n",
+		strings.Repeat("r", n-1), n-1, fitted(g.Title, room-widths[0]-texPadding, "centering"), n)
+	line(g.Header)
+	b.WriteString("\\midrule\n")
+	for i, row := range g.Rows {
+		if len(row) > 1 {
+			line(row)
+			continue
+		}
+		if i > 0 {
+			b.WriteString("\\addlinespace\n")
+		}
+		fmt.Fprintf(b, "\\multicolumn{%d}{@{}l}{\\itshape %s} \\\\\n", n, fitted(row[0], room-texPadding, "raggedright"))
+	}
+	b.WriteString("\\bottomrule\n\\end{tabular}\\par\\medskip\n")
+}

@@ -1,0 +1,184 @@
+package figure
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/cbirlab/cbirlab/internal/stats"
+)
+
+// traces are a panel's curves in the coordinates of the sheet.
+type traces struct {
+	all            []trace
+	joined, banded bool
+	radius         vg.Length
+}
+
+type trace struct {
+	style style
+	spots []spot
+}
+
+// spot is one point of a trace.
+type spot struct {
+	defined, marked bool
+	at              vg.Point
+	bars            [2][2]vg.Point // the ends of the intervals of y and of x, relative to at
+}
+
+// joined reports whether a curve's points are joined by a line.
+func (p *part) joined() bool { return !p.categorical && len(p.steps) > 1 }
+
+func (fr *frame) traces(area vg.Rectangle) *traces {
+	p, size := fr.part, area.Size()
+	ts := &traces{joined: p.joined(), banded: p.joined() && len(p.spec.XMetric) == 0, radius: fr.radius()}
+	if size.X < 130 {
+		ts.radius *= 0.85
+	}
+	locate := func(x, y float64) vg.Point {
+		if fr.sideways {
+			x, y = y, x
+		}
+		return area.Min.Add(vg.Point{X: size.X * vg.Length(fr.across.Normalize(0, 0, x)), Y: size.Y * vg.Length(fr.up.Normalize(0, 0, y))})
+	}
+	// On a dense curve every few points get a marker, each curve starting elsewhere.
+	every := 1
+	if room := int(size.X / 11); ts.joined && len(p.steps) > max(12, room) {
+		every = 3 * len(p.steps) / max(room, 9)
+	}
+	n := len(fr.panel.curves)
+	for i, c := range fr.panel.curves {
+		t := trace{style: c.style, spots: make([]spot, len(c.points))}
+		for j, pt := range c.points {
+			if !pt.defined() {
+				continue
+			}
+			if p.categorical { // the curves share each category's width
+				pt.x.Mean += (float64(i) - float64(n-1)/2) * min(0.15, 0.7/float64(n))
+			}
+			s := spot{defined: true, at: locate(pt.x.Mean, pt.y.Mean)}
+			alone := (j == 0 || !c.points[j-1].defined()) && (j+1 == len(c.points) || !c.points[j+1].defined())
+			s.marked = alone || !ts.joined || !c.style.reference && j%every == i*every/n
+			for end := range 2 {
+				s.bars[0][end] = locate(pt.x.Mean, bound(pt.y, end)).Sub(s.at)
+				s.bars[1][end] = locate(bound(pt.x, end), pt.y.Mean).Sub(s.at)
+			}
+			t.spots[j] = s
+			if p.stepStyles != nil && n == 1 {
+				ts.all = append(ts.all, trace{style: p.stepStyles[j], spots: []spot{s}})
+			}
+		}
+		if p.stepStyles == nil || n > 1 {
+			ts.all = append(ts.all, t)
+		}
+	}
+	if !p.categorical && every == 1 && ts.dodge(size.X/vg.Length(len(p.steps))) {
+		fr.dodged = true
+	}
+	// References lie beneath the rest.
+	slices.SortStableFunc(ts.all, func(a, b trace) int { return cmp.Compare(b.style.line().Width, a.style.line().Width) })
+	return ts
+}
+
+// bound returns the low or the high end of the interval, or the mean if there is none.
+func bound(s stats.Summary, end int) float64 {
+	if math.IsNaN(s.Low) {
+		return s.Mean
+	}
+	return [2]float64{s.Low, s.High}[end]
+}
+
+// dodge sets side by side the markers that would hide each other, within about
+// half of the room between steps. It reports whether it moved any.
+func (ts *traces) dodge(room vg.Length) (moved bool) {
+	for step := 0; len(ts.all) > 0 && step < len(ts.all[0].spots); step++ {
+		var left []*spot
+		for _, t := range ts.all {
+			if t.spots[step].marked {
+				left = append(left, &t.spots[step])
+			}
+		}
+		for len(left) > 0 {
+			var group []*spot
+			first := left[0].at
+			left = slices.DeleteFunc(left, func(s *spot) bool {
+				d := s.at.Sub(first)
+				near := d.Dot(d) < 2*ts.radius*ts.radius
+				if near {
+					group = append(group, s)
+				}
+				return near
+			})
+			pitch := min(1.9*ts.radius, min(20, 0.7*room)/vg.Length(len(group)))
+			for i, s := range group {
+				s.at.X += pitch * (vg.Length(i) - vg.Length(len(group)-1)/2)
+			}
+			moved = moved || len(group) > 1
+		}
+	}
+	return moved
+}
+
+// Plot draws the intervals, then the lines, then the markers.
+func (ts *traces) Plot(c draw.Canvas, _ *plot.Plot) {
+	for _, t := range ts.all {
+		var bars [][]vg.Point
+		for _, run := range t.runs() {
+			if ts.banded && len(run) > 1 {
+				band := make([]vg.Point, 2*len(run))
+				for i, s := range run {
+					band[i], band[len(band)-1-i] = s.at.Add(s.bars[0][0]), s.at.Add(s.bars[0][1])
+				}
+				c.FillPolygon(t.style.band(), c.ClipPolygonY(band))
+				continue
+			}
+			for _, s := range run {
+				for _, bar := range s.bars {
+					if bar[0] != bar[1] {
+						bars = append(bars, []vg.Point{s.at.Add(bar[0]), s.at.Add(bar[1])})
+					}
+				}
+			}
+		}
+		c.StrokeLines(draw.LineStyle{Color: t.style.colour, Width: 0.8}, c.ClipLinesXY(bars...)...)
+	}
+	for _, t := range ts.all {
+		for _, run := range t.runs() {
+			if line := positions(run, func(spot) bool { return true }); ts.joined && len(line) > 1 {
+				c.StrokeLines(t.style.line(), c.ClipLinesY(line)...)
+			}
+		}
+	}
+	for _, t := range ts.all {
+		t.style.mark(c, ts.radius, positions(t.spots, func(s spot) bool {
+			return s.marked && c.ContainsY(s.at.Y) && (ts.joined || c.ContainsX(s.at.X))
+		})...)
+	}
+}
+
+// runs returns the stretches of the trace between its undefined points.
+func (t trace) runs() [][]spot {
+	var runs [][]spot
+	from := 0
+	for i := 0; i <= len(t.spots); i++ {
+		if i == len(t.spots) || !t.spots[i].defined {
+			runs, from = append(runs, t.spots[from:i]), i+1
+		}
+	}
+	return runs
+}
+
+func positions(spots []spot, keep func(spot) bool) []vg.Point {
+	var points []vg.Point
+	for _, s := range spots {
+		if keep(s) {
+			points = append(points, s.at)
+		}
+	}
+	return points
+}

@@ -1,0 +1,56 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/cbirlab/cbirlab/internal/claims"
+	"github.com/cbirlab/cbirlab/internal/figure"
+)
+
+// Print writes the compact table and the verdicts that end a run on the terminal.
+func (r *Report) Print(w io.Writer) {
+	l := r.digest.list(r.Table.MainMetric(), terminalRows)
+	fmt.Fprintf(w, "%s: %s. %s\n\n", figure.Plain(r.Table.Config.Name), l.Title, figure.NumberKey(r.Table.Config.Repeats))
+	printColumns(w, append([][]string{l.Header}, l.Rows...), func(column int) bool { return column >= l.Names && l.Header[column] != "" })
+	for _, remark := range []string{l.Remark, r.page.Shortfall} {
+		if remark != "" {
+			fmt.Fprintf(w, "\n%s\n", remark)
+		}
+	}
+	for _, v := range r.page.Verdicts {
+		fmt.Fprintf(w, "\n%s %s: %s\n  %s\n", figure.Plain(v.ID), v.Verdict, figure.Plain(v.Says), figure.Plain(v.Evidence()))
+	}
+}
+
+// printColumns aligns the cells; those of numbers to the right.
+func printColumns(w io.Writer, rows [][]string, isNumber func(column int) bool) {
+	measure := &runewidth.Condition{} // not the locale's, in which ± may count twice
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], measure.StringWidth(figure.Plain(cell)))
+		}
+	}
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			if cells[i] = measure.FillRight(figure.Plain(cell), widths[i]); isNumber(i) {
+				cells[i] = measure.FillLeft(figure.Plain(cell), widths[i])
+			}
+		}
+		fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "  "), " "))
+	}
+}
+
+// tally counts the verdicts in a sentence.
+func tally(verdicts []verdict) string {
+	count := map[claims.Verdict]int{}
+	for _, v := range verdicts {
+		count[v.Verdict]++
+	}
+	return fmt.Sprintf("holds: %d, fails: %d, inconclusive: %d", count[claims.Holds], count[claims.Fails], count[claims.Inconclusive])
+}
