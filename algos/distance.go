@@ -54,15 +54,6 @@ func (d Distance) terms(square float64, cols int) distanceTerms {
 	return distanceTerms{1 / math.Sqrt(square), 0.5}
 }
 
-// filledSimilarities returns Eq. 2 between each row of x, with its holes filled,
-// and each centroid.
-func filledSimilarities(x *Sparse, f filling, centroids *Matrix) *Matrix {
-	mem := borrowScratch()
-	defer mem.release()
-	o := ClusterOptions{K: centroids.Rows, Distance: Cosine}
-	return filledTable(x, f, o, mem).similarities(centroids, mem)
-}
-
 // observedSimilarities returns Eq. 2 over each row's observed cells only.
 func observedSimilarities(x *Sparse, centroids *Matrix) *Matrix {
 	mem := borrowScratch()

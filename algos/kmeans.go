@@ -54,17 +54,7 @@ func (t *rowTable) fit(start *Matrix, o ClusterOptions, rng *rand.Rand, mem *scr
 		search = dense.fastest(t, o, mem)
 	}
 	fit := search.cluster(start, o, rng, mem)
-
-	fit.Centroids = NewMatrix(o.K, t.width)
-	sums, sizes := mem.f64.take(o.K*t.sumWidth), mem.i32.take(o.K)
-	for i, c := range fit.Labels {
-		t.add(sums[c*t.sumWidth:], i, 1)
-		sizes[c]++
-	}
-	spare := mem.f64.take(t.width)
-	for c, size := range sizes {
-		t.mean(fit.Centroids.Row(c), sums[c*t.sumWidth:], int(size), spare)
-	}
+	fit.Centroids = t.centroids(fit.Labels, o.K, mem)
 	if isDense { // the search measured in float32
 		fit.Objective = 0
 		for i, c := range fit.Labels {
@@ -73,6 +63,21 @@ func (t *rowTable) fit(start *Matrix, o ClusterOptions, rng *rand.Rand, mem *scr
 		fit.Objective /= float64(t.rows)
 	}
 	return fit
+}
+
+// centroids returns the mean of each of k clusters.
+func (t *rowTable) centroids(labels []int, k int, mem *scratch) *Matrix {
+	centroids := NewMatrix(k, t.width)
+	sums, sizes := mem.f64.take(k*t.sumWidth), mem.i32.take(k)
+	for i, c := range labels {
+		t.add(sums[c*t.sumWidth:], i, 1)
+		sizes[c]++
+	}
+	spare := mem.f64.take(t.width)
+	for c, size := range sizes {
+		t.mean(centroids.Row(c), sums[c*t.sumWidth:], int(size), spare)
+	}
+	return centroids
 }
 
 // cluster returns the labels and the objective of the best run.

@@ -19,11 +19,16 @@ const (
 	ObservedCloseness  Closeness = "observed"
 )
 
-// Completed is a table of user profiles with its holes filled. It holds the
-// observed cells and one row of means for each cluster, not every cell.
+// Completed is a table of user profiles with its holes filled, ready to be
+// clustered for any number of representatives. Its size follows that of the
+// observed cells. It is safe for concurrent use.
 type Completed struct {
 	x    *Sparse
 	fill filling
+	rows *rowTable // under the cosine distance
+	// gram, unless the users are too many, has the products of every two. It gives
+	// every clustering and its closeness without another pass over the cells.
+	gram *rowTable
 }
 
 // Complete fills each hole of x with the mean of its row's cluster in an earlier
@@ -34,7 +39,17 @@ func Complete(x *Sparse, earlier *Fit) (*Completed, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Completed{x: x, fill: filling{shared: means, labels: earlier.Labels}}, nil
+	o, mem := DefaultClusterOptions(), new(scratch) // kept for the table's life
+	o.K = DefaultRepresentatives
+	c := &Completed{x: x, fill: filling{shared: means, labels: earlier.Labels}}
+	c.rows = filledTable(x, c.fill, o, mem)
+	if dense, ok := c.rows.rowSet.(*denseRows); ok {
+		t := dense.fastest(c.rows, o, mem)
+		if _, ok := t.rowSet.(*gramRows); ok {
+			c.gram = t
+		}
+	}
+	return c, nil
 }
 
 // Representatives are the only evaluators that the soft query system stores
@@ -50,12 +65,28 @@ func (c *Completed) Represent(closeness Closeness, o ClusterOptions, rng *rand.R
 	if closeness != CompletedCloseness && closeness != ObservedCloseness {
 		return nil, fmt.Errorf("closeness is %q; want %q or %q", closeness, CompletedCloseness, ObservedCloseness)
 	}
-	fit, err := clusterFilled(c.x, c.fill, nil, o, rng)
-	if err != nil {
+	if err := o.check(c.x.Rows, c.x.Cols); err != nil {
 		return nil, err
 	}
-	if closeness == ObservedCloseness {
-		return &Representatives{fit.Centroids, observedSimilarities(c.x, fit.Centroids)}, nil
+	mem := borrowScratch()
+	defer mem.release()
+	var labels []int
+	switch {
+	case o.Distance != Cosine:
+		labels = filledTable(c.x, c.fill, o, mem).fit(nil, o, rng, mem).Labels
+	case c.gram == nil:
+		labels = c.rows.fit(nil, o, rng, mem).Labels
+	default:
+		labels = c.gram.cluster(nil, o, rng, mem).Labels
 	}
-	return &Representatives{fit.Centroids, filledSimilarities(c.x, c.fill, fit.Centroids)}, nil
+	r := &Representatives{Cells: c.rows.centroids(labels, o.K, mem)}
+	switch {
+	case closeness == ObservedCloseness:
+		r.Closeness = observedSimilarities(c.x, r.Cells)
+	case c.gram == nil:
+		r.Closeness = c.rows.similarities(r.Cells, mem)
+	default:
+		r.Closeness = c.gram.similarities(c.gram.centroids(labels, o.K, mem), mem)
+	}
+	return r, nil
 }

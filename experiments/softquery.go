@@ -102,14 +102,14 @@ type softProblem struct {
 
 // softAnswer is a method's answer to every user's query for every class.
 type softAnswer struct {
-	predict func(user int, cells []float32)
-	stored  int // numbers that the method keeps; 0 if unknown
+	predict func(user int, cells []float32) // nil gives everyone the system profile
+	stored  int                             // numbers that the method keeps; 0 if unknown
 }
 
 type softMethod func(t *trial, p softProblem) (softAnswer, error)
 
 func conventional(_ *trial, p softProblem) (softAnswer, error) {
-	return softAnswer{stored: len(p.system), predict: func(_ int, cells []float32) { copy(cells, p.system) }}, nil
+	return softAnswer{stored: len(p.system)}, nil
 }
 
 // aggregating returns the method that aggregates each user's trusted representatives.

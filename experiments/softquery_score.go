@@ -89,11 +89,14 @@ func (y *softYardstick) measure(answer func(user int) []float32) softErrors {
 
 // score asks for one user's answer at a time, so that it never holds them all.
 func (y *softYardstick) score(t *trial, a softAnswer) []score {
-	cells := make([]float32, y.hidden.Cols)
-	e := y.measure(func(user int) []float32 {
-		answer, _ := timed(t, func() ([]float32, error) { a.predict(user, cells); return cells, nil })
-		return answer
-	})
+	e := y.cir
+	if a.predict != nil {
+		cells := make([]float32, y.hidden.Cols)
+		e = y.measure(func(user int) []float32 {
+			answer, _ := timed(t, func() ([]float32, error) { a.predict(user, cells); return cells, nil })
+			return answer
+		})
+	}
 	scores := []score{{metric: "quality_hidden", value: e.qualityHidden}, {metric: "rmse", value: e.rmse}}
 	if y.truth == nil {
 		return append(scores, improvement(e.qualityHidden, y.cir.qualityHidden))

@@ -77,7 +77,7 @@ func TestSoftMethodsKeepTheContract(t *testing.T) {
 			checked.run = func(tr *trial, p softProblem) (softAnswer, error) {
 				before := slices.Concat(p.observed.Value, p.system)
 				a, err := m.run(tr, p)
-				for user := 0; err == nil && user < p.observed.Rows; user++ {
+				for user := 0; a.predict != nil && user < p.observed.Rows; user++ {
 					cells := slices.Repeat([]float32{-1}, p.observed.Cols)
 					if a.predict(user, cells); slices.ContainsFunc(cells, func(v float32) bool { return !(v >= 0 && v <= 1+1e-6) }) {
 						err = fmt.Errorf("%s, %s: user %d got %v", name, m.name, user, cells)
