@@ -14,6 +14,7 @@ import (
 	"github.com/cbirlab/cbirlab/configs"
 	"github.com/cbirlab/cbirlab/experiments"
 	"github.com/cbirlab/cbirlab/internal/gate"
+	"github.com/cbirlab/cbirlab/internal/report"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -201,5 +202,5 @@ func (g *checkJob) store(fresh *table.Table, result *gate.Result) error {
 	if written := asWritten(stored); gate.Mismatches(stored, written, written) != nil {
 		result.Notes = append(result.Notes, "this reference matches only a check with the same --set, not the config as written")
 	}
-	return nil
+	return report.WriteSmall(g.dir, fresh)
 }
