@@ -133,7 +133,7 @@ func fit(values []stats.Summary, log bool) *axis {
 				smallest = min(smallest, x)
 			}
 		}
-		a.knee = math.Pow10(int(math.Floor(math.Log10(smallest)))) / 2
+		a.knee = math.Pow10(magnitude(smallest)) / 2
 	}
 	for _, v := range values {
 		if v.N > 1 && a.log && v.Mean >= 0 {
@@ -171,7 +171,7 @@ func (a *axis) ticks(length, room vg.Length) []plot.Tick {
 		ticks = a.logTicks(count)
 	default:
 		rough := (a.high - a.low) / count
-		step := math.Pow10(int(math.Floor(math.Log10(rough))))
+		step := math.Pow10(magnitude(rough))
 		for _, factor := range []float64{2, 2.5, 2} { // to 2, 5 and 10 times the power of ten
 			if 1.3*step < rough {
 				step *= factor
@@ -179,7 +179,12 @@ func (a *axis) ticks(length, room vg.Length) []plot.Tick {
 		}
 		first := math.Ceil(a.low / step)
 		for i := 0.0; (first+i)*step <= a.high && i < 4*count; i++ {
-			ticks = append(ticks, plot.Tick{Value: (first + i) * step, Label: tickLabel((first + i) * step)})
+			x := (first+i)*step + 0
+			label := tickLabel(x)
+			if step < 1 && step >= 1e-5 && math.Abs(x) < 1e7 { // 0.90 beside 0.95
+				label = strings.ReplaceAll(strconv.FormatFloat(x, 'f', -magnitude(1.01*step), 64), "-", "−")
+			}
+			ticks = append(ticks, plot.Tick{Value: x, Label: label})
 		}
 	}
 	return ticks
@@ -195,7 +200,7 @@ func (a *axis) logTicks(count float64) []plot.Tick {
 			ticks = append(ticks, plot.Tick{Value: x})
 		}
 	}
-	first := int(math.Floor(math.Log10(max(a.low, 3*a.knee))))
+	first := magnitude(max(a.low, a.knee))
 	if a.knee > 0 {
 		first = int(math.Round(math.Log10(2 * a.knee)))
 	}

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -20,6 +21,7 @@ type frame struct {
 	sideways   bool // the categories run down the side, where long names have room
 	bare       bool // it shares the tick labels of the panel to its left
 	upTicks    []plot.Tick
+	area       vg.Rectangle // of its data
 }
 
 // newFrame returns the frame for a panel that gets about that width.
@@ -51,7 +53,7 @@ func (fr *frame) leastHeight() vg.Length {
 
 // setUpTicks chooses the ticks of the upright axis and returns the width that they take.
 func (fr *frame) setUpTicks(height vg.Length) (width vg.Length) {
-	fr.upTicks = fr.up.ticks(height, 26)
+	fr.upTicks = fr.up.ticks(height, 20)
 	for i, t := range fr.upTicks {
 		if fr.bare && !t.IsMinor() {
 			fr.upTicks[i].Label = " "
@@ -64,15 +66,15 @@ func (fr *frame) setUpTicks(height vg.Length) (width vg.Length) {
 
 // acrossTicks returns the ticks of the level axis, without labels that would collide.
 func (fr *frame) acrossTicks(width vg.Length) []plot.Tick {
-	ticks := fr.across.ticks(width, 40)
-	end := vg.Length(-1e3)
-	for i, t := range ticks {
+	ticks := fr.across.ticks(width, 34)
+	end := width + edge + 4
+	for i, t := range slices.Backward(ticks) {
 		ticks[i].Label = Plain(t.Label)
 		centre, half := width*vg.Length(fr.across.Normalize(0, 0, t.Value)), widthOf(ticks[i].Label, fr.size)/2
-		if centre-half < end+2 || centre+half > width+edge+1 {
+		if centre+half+2 > end {
 			ticks[i].Label = ""
 		} else if !t.IsMinor() {
-			end = centre + half
+			end = centre - half
 		}
 	}
 	return ticks
@@ -81,11 +83,13 @@ func (fr *frame) acrossTicks(width vg.Length) []plot.Tick {
 // set puts the panel on the sheet with its data in area, and returns the height
 // that its tick labels take beneath.
 func (fr *frame) set(area vg.Rectangle) vg.Length {
+	fr.area = area
 	p := plot.New()
 	p.BackgroundColor = nil
 	setUp := func(to *plot.Axis, from *axis, ticks []plot.Tick) {
 		to.Min, to.Max, to.Scale, to.Padding = min(from.low, from.high), max(from.low, from.high), from, 0
 		to.Tick.Marker, to.Tick.Length, to.Tick.Label.Font = plot.ConstantTicks(ticks), tickLength, textStyle(fr.size).Font
+		to.Label.TextStyle.Font = to.Tick.Label.Font // the gap after the tick labels is measured in it
 	}
 	setUp(&p.X, fr.across, fr.acrossTicks(area.Size().X))
 	setUp(&p.Y, fr.up, fr.upTicks)
@@ -94,7 +98,7 @@ func (fr *frame) set(area vg.Rectangle) vg.Length {
 	if fr.sideways {
 		grid = &plotter.Grid{Vertical: rule}
 	}
-	p.Add(grid, fr.traces(area))
+	p.Add(grid, fr.traces())
 
 	// A plot takes its margins from the canvas that it is given; so give it the
 	// area and the margins.

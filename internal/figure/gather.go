@@ -140,6 +140,8 @@ func (p *part) names(cell config.Cell, spans []span) []string {
 		name := p.text(s.Name, label) + " = " + cmp.Or(value, "none")
 		if s.IsMethod() {
 			name = p.methodLabel(cell.Method)
+		} else if s.Axis >= 0 && cell.At[s.Axis] > 0 { // "Cluster 2"
+			name = p.text(s.Name, label) + " " + value
 		}
 		names = append(names, p.text(s.Name+"="+value, name))
 	}

@@ -23,6 +23,7 @@ const (
 type sheet struct {
 	width, height vg.Length
 	size, leading vg.Length // of the text
+	frames        []*frame
 	steps         []func(draw.Canvas)
 
 	dodged, lacksGlyphs bool
@@ -192,8 +193,9 @@ func (s *sheet) grid(f *Figure) {
 			frames = append(frames, fr)
 		}
 	}
+	s.frames = frames
 	rows := vg.Length((len(frames) + columns - 1) / columns)
-	height := cmp.Or(vg.Length(f.spec.PanelHeight), min(0.62*cell+8, 0.3*cell+85, max(80, 400/rows)))
+	height := cmp.Or(vg.Length(f.spec.PanelHeight), min(0.72*cell, 0.3*cell+85, max(80, 400/rows)))
 	for _, fr := range frames {
 		height = max(height, fr.leastHeight())
 	}

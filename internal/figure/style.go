@@ -85,6 +85,13 @@ func greyStyle(n int) style {
 	return style{colour: rgb(greys[n%len(greys)]), marker: n % len(markers), dash: 2 * n % len(dashes), reference: true}
 }
 
+// shade returns the nth of a cycle of darker and lighter forms of a colour.
+func shade(c color.NRGBA, n int) color.NRGBA {
+	amount := []float64{0, -0.5, 0.38, -0.25, 0.2}[n%5]
+	mix := func(x uint8) uint8 { return uint8(float64(x)*(1-math.Abs(amount)) + 255*max(0, amount)) }
+	return color.NRGBA{R: mix(c.R), G: mix(c.G), B: mix(c.B), A: 255}
+}
+
 // dress gives every curve its style and its full label.
 func (f *Figure) dress(c *config.Config) {
 	styles, spare := methodStyles(c)
@@ -96,7 +103,7 @@ func (f *Figure) dress(c *config.Config) {
 		method  int
 		variant string
 	}
-	given, begun := map[key]style{}, map[int]bool{}
+	given, kin := map[key]style{}, map[int]int{} // kin counts each method's styles
 	for _, p := range f.parts {
 		if p.along.IsMethod() {
 			for _, method := range p.along.places {
@@ -121,11 +128,16 @@ func (f *Figure) dress(c *config.Config) {
 					continue
 				case namesake >= 0 && cv.variant != "":
 					given[k] = styles[namesake]
-				case k.method >= 0 && (!begun[k.method] || cv.variant == ""):
-					given[k], begun[k.method] = styles[k.method], true
+				case k.method >= 0 && (kin[k.method] == 0 || cv.variant == ""):
+					given[k], kin[k.method] = styles[k.method], max(1, kin[k.method])
 				default:
-					given[k] = spare[0]
-					spare = append(spare[1:], spare[0])
+					next := spare[0]
+					spare = append(spare[1:], next)
+					if k.method >= 0 && len(p.series[0].places) > 1 { // among several methods, the hue tells which
+						next.colour, next.reference = shade(styles[k.method].colour, kin[k.method]), styles[k.method].reference
+						kin[k.method]++
+					}
+					given[k] = next
 				}
 				cv.style = given[k]
 			}

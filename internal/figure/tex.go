@@ -16,7 +16,7 @@ import (
 const (
 	texWidth   = 345
 	texPadding = 8 // points between columns
-	texRows    = 50
+	texRows    = 42
 )
 
 var notInLabel = regexp.MustCompile(`[^A-Za-z0-9.-]+`)
@@ -24,7 +24,7 @@ var notInLabel = regexp.MustCompile(`[^A-Za-z0-9.-]+`)
 // writeTeX writes table environments for \input. They need booktabs and nothing else.
 func (f *Figure) writeTeX(w io.Writer) error {
 	grids, remark := f.Grids()
-	caption := strings.Join(slices.Concat([]string{f.Caption, NumberKey(f.repeats)}, f.Notes, []string{remark, f.shortfall}), " ")
+	caption := strings.Join(slices.Concat([]string{f.Caption, f.spec.Note, NumberKey(f.repeats)}, f.Notes, []string{remark, f.shortfall}), " ")
 
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "%% Needs \\usepackage{booktabs}.\n\\begin{table}[htbp]\n\\caption{%s}\n\\label{tab:%s}\n\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\n",
@@ -32,7 +32,7 @@ func (f *Figure) writeTeX(w io.Writer) error {
 	used := len(caption) / 60
 	for _, g := range grids {
 		for _, block := range g.split(min(texWidth, f.sheet.width)) {
-			if used += len(block.Rows) + 6; used > texRows+10 && bytes.HasSuffix(b.Bytes(), []byte("\\medskip\n")) {
+			if used += len(block.Rows) + 6; used > texRows+12 && bytes.HasSuffix(b.Bytes(), []byte("\\medskip\n")) {
 				// LaTeX holds only so many waiting floats, so each page is sent out.
 				fmt.Fprintf(&b, "\\end{table}\n\\clearpage\n\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\nTable~\\thetable, continued. %s\\par\\smallskip\n",
 					texPadding/2, escapeTeX(f.shortfall))
@@ -87,7 +87,7 @@ func (g Grid) split(width vg.Length) []Grid {
 			}
 			return append([]string{row[0]}, row[columns[0]:columns[0]+len(columns)]...)
 		}
-		for rows := range slices.Chunk(g.Rows, texRows) {
+		for _, rows := range pages(g.Rows) {
 			block := Grid{Title: g.Title, Header: pick(g.Header)}
 			for _, row := range rows {
 				block.Rows = append(block.Rows, pick(row))
@@ -96,6 +96,23 @@ func (g Grid) split(width vg.Length) []Grid {
 		}
 	}
 	return blocks
+}
+
+// pages cuts rows into even stretches of at most texRows, between panels if it can.
+func pages(rows []Row) [][]Row {
+	var all [][]Row
+	for len(rows) > texRows {
+		count := (len(rows) + texRows - 1) / texRows
+		end := (len(rows) + count - 1) / count
+		for at := end; at > 0; at-- {
+			if len(rows[at]) == 1 {
+				end = at
+				break
+			}
+		}
+		all, rows = append(all, rows[:end]), rows[end:]
+	}
+	return append(all, rows)
 }
 
 func (g Grid) writeTabular(b *bytes.Buffer, room vg.Length) {

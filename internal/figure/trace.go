@@ -28,14 +28,15 @@ type trace struct {
 type spot struct {
 	defined, marked bool
 	at              vg.Point
+	aside           vg.Length      // how far its marker and bars are moved from at
 	bars            [2][2]vg.Point // the ends of the intervals of y and of x, relative to at
 }
 
 // joined reports whether a curve's points are joined by a line.
 func (p *part) joined() bool { return !p.categorical && len(p.steps) > 1 }
 
-func (fr *frame) traces(area vg.Rectangle) *traces {
-	p, size := fr.part, area.Size()
+func (fr *frame) traces() *traces {
+	p, size := fr.part, fr.area.Size()
 	ts := &traces{joined: p.joined(), banded: p.joined() && len(p.spec.XMetric) == 0, radius: fr.radius()}
 	if size.X < 130 {
 		ts.radius *= 0.85
@@ -44,7 +45,7 @@ func (fr *frame) traces(area vg.Rectangle) *traces {
 		if fr.sideways {
 			x, y = y, x
 		}
-		return area.Min.Add(vg.Point{X: size.X * vg.Length(fr.across.Normalize(0, 0, x)), Y: size.Y * vg.Length(fr.up.Normalize(0, 0, y))})
+		return fr.area.Min.Add(vg.Point{X: size.X * vg.Length(fr.across.Normalize(0, 0, x)), Y: size.Y * vg.Length(fr.up.Normalize(0, 0, y))})
 	}
 	// On a dense curve every few points get a marker, each curve starting elsewhere.
 	every := 1
@@ -116,7 +117,7 @@ func (ts *traces) dodge(room vg.Length) (moved bool) {
 			})
 			pitch := min(1.9*ts.radius, min(20, 0.7*room)/vg.Length(len(group)))
 			for i, s := range group {
-				s.at.X += pitch * (vg.Length(i) - vg.Length(len(group)-1)/2)
+				s.aside = pitch * (vg.Length(i) - vg.Length(len(group)-1)/2)
 			}
 			moved = moved || len(group) > 1
 		}
@@ -140,7 +141,7 @@ func (ts *traces) Plot(c draw.Canvas, _ *plot.Plot) {
 			for _, s := range run {
 				for _, bar := range s.bars {
 					if bar[0] != bar[1] {
-						bars = append(bars, []vg.Point{s.at.Add(bar[0]), s.at.Add(bar[1])})
+						bars = append(bars, []vg.Point{s.marker().Add(bar[0]), s.marker().Add(bar[1])})
 					}
 				}
 			}
@@ -149,17 +150,27 @@ func (ts *traces) Plot(c draw.Canvas, _ *plot.Plot) {
 	}
 	for _, t := range ts.all {
 		for _, run := range t.runs() {
-			if line := positions(run, func(spot) bool { return true }); ts.joined && len(line) > 1 {
+			line := make([]vg.Point, len(run))
+			for i, s := range run {
+				line[i] = s.at
+			}
+			if ts.joined && len(line) > 1 {
 				c.StrokeLines(t.style.line(), c.ClipLinesY(line)...)
 			}
 		}
 	}
 	for _, t := range ts.all {
-		t.style.mark(c, ts.radius, positions(t.spots, func(s spot) bool {
-			return s.marked && c.ContainsY(s.at.Y) && (ts.joined || c.ContainsX(s.at.X))
-		})...)
+		var centres []vg.Point
+		for _, s := range t.spots {
+			if s.marked && c.Contains(s.at) {
+				centres = append(centres, s.marker())
+			}
+		}
+		t.style.mark(c, ts.radius, centres...)
 	}
 }
+
+func (s spot) marker() vg.Point { return s.at.Add(vg.Point{X: s.aside}) }
 
 // runs returns the stretches of the trace between its undefined points.
 func (t trace) runs() [][]spot {
@@ -171,14 +182,4 @@ func (t trace) runs() [][]spot {
 		}
 	}
 	return runs
-}
-
-func positions(spots []spot, keep func(spot) bool) []vg.Point {
-	var points []vg.Point
-	for _, s := range spots {
-		if keep(s) {
-			points = append(points, s.at)
-		}
-	}
-	return points
 }
