@@ -3,6 +3,8 @@ package algos
 import (
 	"math"
 	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/kernel"
 )
 
 // The constants of a diffusion search, chosen on seeds from 1000 up.
@@ -24,14 +26,14 @@ const (
 func (m *MMM) byDiffusion(s *scanner, q ImageQuery, within []bool, k int) []Hit {
 	space := m.space()
 	at := ImageQuery{Image: q.Image, Features: space.place(q)}
-	if q.Image < 0 || space.links[q.Image] == 0 {
+	if m.links(q.Image) == 0 {
 		// No pattern has denoised this image, so borrow from its linked neighbours.
 		seeds := s.byL1(space.positions, space.linked.shortlist(s, at.Features, within, coldSeeds), at, coldSeeds)
 		for f := 0; f < len(at.Features) && len(seeds) > 0; f++ {
 			at.Features[f] *= coldOwn
 		}
 		for _, seed := range seeds {
-			addScaled(at.Features, (1-coldOwn)/float32(len(seeds)), space.positions.Row(seed.Image))
+			kernel.AddScaled(at.Features, space.positions.Row(seed.Image), (1-coldOwn)/float32(len(seeds)))
 		}
 	}
 	reached := m.walk(s, q.Image, within)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/cbirlab/cbirlab/internal/kernel"
 )
 
 // The constants of the diffused space, chosen on seeds from 1000 up.
@@ -29,16 +31,14 @@ const (
 type diffusedSpace struct {
 	offset    []float32   // of each feature
 	whiten    [][]float32 // row f weighs the features that end with f
-	lowest    []float32   // of each coordinate, before it was shifted to 0
 	positions *Matrix
-	links     []int32 // how many patterns hold each image with another
 
 	all, linked *l1Table
 }
 
 func (m *MMM) learnSpace() *diffusedSpace {
 	b := m.Features
-	d := &diffusedSpace{offset: make([]float32, b.Cols), positions: NewMatrix(b.Rows, b.Cols), links: make([]int32, b.Rows)}
+	d := &diffusedSpace{offset: make([]float32, b.Cols), positions: NewMatrix(b.Rows, b.Cols)}
 	sum, count := make([]float64, b.Cols), make([]uint32, b.Cols)
 	for i := range b.Rows {
 		for f, v := range b.Row(i) {
@@ -52,29 +52,12 @@ func (m *MMM) learnSpace() *diffusedSpace {
 	for i := range b.Rows {
 		d.logarithm(d.positions.Row(i), b.Row(i))
 	}
-	patterns := slices.DeleteFunc(slices.Clone(m.Trace), func(p Pattern) bool { return len(p.Images) < 2 })
-	for _, p := range patterns {
-		for _, i := range p.Images {
-			d.links[i]++
-		}
-	}
-	d.whiten = whitening(d.diffuse(patterns))
-
-	d.lowest = slices.Repeat([]float32{math.MaxFloat32}, b.Cols)
-	for i := range b.Rows {
-		row := d.positions.Row(i)
-		d.whitenRow(row)
-		for f, v := range row {
-			if v < d.lowest[f] {
-				d.lowest[f] = v
-			}
-		}
-	}
-	for i := range b.Rows {
-		addScaled(d.positions.Row(i), -1, d.lowest)
-	}
-	linked := newShelf(m.Corpus, slices.DeleteFunc(slices.Clone(m.all.image), func(i int32) bool { return i < 0 || d.links[i] == 0 }))
-	d.all, d.linked = newL1Table(&m.all, d.positions), newL1Table(&linked, d.positions)
+	linked := slices.DeleteFunc(slices.Clone(m.all.image), func(i int32) bool { return m.links(int(i)) == 0 })
+	d.whiten = whitening(diffuse(m, linked, d.positions))
+	d.whitenRows(d.positions)
+	linkedShelf := newShelf(m.Corpus, linked)
+	d.all = newL1Table(&m.all, d.positions)
+	d.linked = d.all.only(&linkedShelf)
 	return d
 }
 
@@ -87,40 +70,60 @@ func (d *diffusedSpace) logarithm(out, features []float32) {
 	}
 }
 
-// diffuse moves the linked images, and returns how far each has moved.
-func (d *diffusedSpace) diffuse(patterns []Pattern) *Matrix {
-	y := d.positions
-	var linked []int
-	for i, links := range d.links {
-		if links > 0 {
-			linked = append(linked, i)
+// links returns how many patterns hold an image with another.
+func (m *MMM) links(image int) (n int) {
+	for _, k := range m.holders(image) {
+		if len(m.Trace[k].Images) > 1 {
+			n++
 		}
 	}
-	own, means := NewMatrix(len(linked), y.Cols), NewMatrix(len(patterns), y.Cols)
+	return n
+}
+
+// diffuse moves the rows of the linked images, and returns how far each has moved.
+func diffuse(m *MMM, linked []int32, y *Matrix) (noise *Matrix) {
+	// A step is two sparse products: each pattern takes the mean of its images, and
+	// each image the mean of its patterns.
+	toPatterns := kernel.Sparse{Start: []int{0}, Index: make([]int32, 0, len(m.holder)), Value: make([]float32, 0, len(m.holder))}
+	toImages := kernel.Sparse{Start: []int{0}, Index: make([]int32, 0, len(m.holder)), Value: make([]float32, 0, len(m.holder))}
+	place, every := make([]int32, y.Rows), make([]int32, max(len(linked), len(m.Trace)))
+	for u := range every {
+		every[u] = int32(u)
+	}
 	for u, i := range linked {
-		copy(own.Row(u), y.Row(i))
-	}
-	for range diffusionSteps {
-		clear(means.Data)
-		for k, p := range patterns {
-			for _, i := range p.Images {
-				addScaled(means.Row(k), 1/float32(len(p.Images)), y.Row(i))
-			}
+		share := (1 - diffusionOwn) / float32(m.links(int(i)))
+		for _, k := range m.holders(int(i)) {
+			toImages.Index, toImages.Value = append(toImages.Index, k), append(toImages.Value, share)
 		}
+		place[i], toImages.Start = int32(u), append(toImages.Start, len(toImages.Index))
+	}
+	for _, p := range m.Trace {
+		for u := 0; u < len(p.Images) && len(p.Images) > 1; u++ { // the mean of a lone image is left at 0
+			toPatterns.Index, toPatterns.Value = append(toPatterns.Index, place[p.Images[u]]), append(toPatterns.Value, 1/float32(len(p.Images)))
+		}
+		toPatterns.Start = append(toPatterns.Start, len(toPatterns.Index))
+	}
+
+	const lanes = kernel.Lanes // features that diffuse together
+	noise = NewMatrix(len(linked), y.Cols)
+	own, moved, means := NewMatrix(len(linked), lanes), NewMatrix(len(linked), lanes), NewMatrix(len(m.Trace), lanes)
+	for f := 0; f < y.Cols && len(linked) > 0; f += lanes {
 		for u, i := range linked {
-			clear(y.Row(i))
-			addScaled(y.Row(i), diffusionOwn, own.Row(u))
+			copy(own.Row(u), y.Row(int(i))[f:])
 		}
-		for k, p := range patterns {
-			for _, i := range p.Images {
-				addScaled(y.Row(i), (1-diffusionOwn)/float32(d.links[i]), means.Row(k))
-			}
+		copy(moved.Data, own.Data)
+		for range diffusionSteps {
+			toPatterns.Product(means.Data, every[:means.Rows], kernel.Panels{Depth: moved.Rows, Data: moved.Data})
+			toImages.Product(moved.Data, every[:moved.Rows], kernel.Panels{Depth: means.Rows, Data: means.Data})
+			kernel.AddScaled(moved.Data, own.Data, diffusionOwn)
+		}
+		kernel.AddScaled(own.Data, moved.Data, -1)
+		for u, i := range linked {
+			copy(y.Row(int(i))[f:], moved.Row(u))
+			copy(noise.Row(u)[f:], own.Row(u))
 		}
 	}
-	for u, i := range linked {
-		addScaled(own.Row(u), -1, y.Row(i))
-	}
-	return own
+	return noise
 }
 
 // whitening returns the rows of the inverse Cholesky factor of the noise's
@@ -136,7 +139,7 @@ func whitening(noise *Matrix) [][]float32 {
 	for i := 0; i < noise.Rows; i += noise.Rows/(256*n) + 1 { // 128 samples a feature are plenty
 		row := noise.Row(i)
 		for f, moment := range moments {
-			addScaled(moment, row[f], row[f+1-len(moment):f+1])
+			kernel.AddScaled(moment, row[f+1-len(moment):f+1], row[f])
 		}
 		samples++
 	}
@@ -173,13 +176,20 @@ func whitening(noise *Matrix) [][]float32 {
 	return whiten
 }
 
-func (d *diffusedSpace) whitenRow(row []float32) {
-	for f, weights := range slices.Backward(d.whiten) {
-		var sum float32
-		for g, v := range row[f+1-len(weights) : f+1] {
-			sum += float32(weights[g] * v)
+// whitenRows works on blocks of rows turned on their side, which suits vectors.
+func (d *diffusedSpace) whitenRows(m *Matrix) {
+	block := min(m.Rows, 128)
+	in, out := NewMatrix(m.Cols, block), NewMatrix(m.Cols, block)
+	for first := 0; first < m.Rows; first += block {
+		rows, n := m.Data[first*m.Cols:], min(block, m.Rows-first)
+		kernel.Transpose(in.Data, block, rows, m.Cols, n, m.Cols)
+		clear(out.Data)
+		for f, weights := range d.whiten {
+			for g, weight := range weights {
+				kernel.AddScaled(out.Row(f), in.Row(f+1-len(weights)+g), weight)
+			}
 		}
-		row[f] = sum
+		kernel.Transpose(rows, m.Cols, out.Data, block, m.Cols, n)
 	}
 }
 
@@ -190,13 +200,6 @@ func (d *diffusedSpace) place(q ImageQuery) []float32 {
 	}
 	position := make([]float32, len(q.Features))
 	d.logarithm(position, q.Features)
-	d.whitenRow(position)
-	addScaled(position, -1, d.lowest)
+	d.whitenRows(&Matrix{Rows: 1, Cols: len(position), Data: position})
 	return position
-}
-
-func addScaled(sum []float32, weight float32, row []float32) {
-	for f, v := range row[:len(sum)] {
-		sum[f] += float32(weight * v)
-	}
 }

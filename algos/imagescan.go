@@ -149,49 +149,73 @@ func (s *scanner) reachedBy(keys []uint16, k int) int {
 	return kernel.KthLargest(s.peaks, k)
 }
 
-// l1Table holds non-negative rows in fixed point, column by column. Since
-// |a-b| = a + b - 2 min(a,b), the row nearest to a query has the largest overlap
-// with it, less half its own sum. A last column supplies that second term, and
-// a scan skips the columns in which the query is 0.
+// l1Table holds rows in fixed point, column by column, each column measured from
+// its lowest value. Since |a-b| = a + b - 2 min(a,b), the row nearest to a query
+// has the largest overlap with it, less half its own sum. A last column supplies
+// that second term, and a scan skips the columns in which the query is lowest.
 type l1Table struct {
-	shelf   *shelf
-	cells   []uint16
-	scale   float64
-	highest float32 // of any cell, before scaling
+	shelf  *shelf
+	cells  []uint16
+	lowest []float32
+	scale  float64
 }
 
 func newL1Table(sh *shelf, rows *Matrix) *l1Table {
 	slots := len(sh.image)
-	t := &l1Table{shelf: sh, cells: make([]uint16, (rows.Cols+1)*slots)}
-	sums := make([]float64, slots)
-	for slot, i := range sh.image {
-		if i >= 0 {
-			sum := 0.0
-			for _, v := range rows.Row(int(i)) {
-				sum += float64(v)
+	t := &l1Table{shelf: sh, cells: make([]uint16, (rows.Cols+1)*slots), lowest: slices.Clone(rows.Row(0))}
+	sums, heaviest := make([]float64, rows.Rows), math.Inf(-1)
+	for i := range sums {
+		sum := 0.0
+		for f, v := range rows.Row(i) {
+			if sum += float64(v); v < t.lowest[f] {
+				t.lowest[f] = v
 			}
-			sums[slot] = sum
 		}
+		sums[i], heaviest = sum, max(heaviest, sum)
 	}
-	heaviest := max(slices.Max(sums), 1)
-	t.scale, t.highest = (kernel.MaxKey-1)/heaviest, float32(heaviest)
+	extent := heaviest
+	for _, v := range t.lowest {
+		extent -= float64(v)
+	}
+	t.scale = (kernel.MaxKey - 1) / max(extent, 1)
 	for slot, i := range sh.image {
 		if i >= 0 {
 			for f, v := range rows.Row(int(i)) {
-				t.cells[f*slots+slot] = uint16(float64(v) * t.scale)
+				t.cells[f*slots+slot] = uint16((float64(v) - float64(t.lowest[f])) * t.scale)
 			}
-			t.cells[rows.Cols*slots+slot] = uint16((heaviest - sums[slot]) / 2 * t.scale)
+			t.cells[rows.Cols*slots+slot] = uint16((heaviest - sums[i]) / 2 * t.scale)
 		}
 	}
 	return t
+}
+
+// only returns the table of another shelf, whose images are in the same order as
+// this one's.
+func (t *l1Table) only(sh *shelf) *l1Table {
+	part := &l1Table{sh, make([]uint16, (len(t.lowest)+1)*len(sh.image)), t.lowest, t.scale}
+	var moves [][2]int32
+	from := 0
+	for to, i := range sh.image {
+		if i >= 0 {
+			from += slices.Index(t.shelf.image[from:], i)
+			moves = append(moves, [2]int32{int32(from), int32(to)})
+		}
+	}
+	for f := range len(t.lowest) + 1 {
+		source, target := t.cells[f*len(t.shelf.image):], part.cells[f*len(sh.image):]
+		for _, move := range moves {
+			target[move[1]] = source[move[0]]
+		}
+	}
+	return part
 }
 
 // bins returns the query in the table's units. Each bin lowers a key by less than 1.
 func (t *l1Table) bins(bins []kernel.Bin, query []float32) []kernel.Bin {
 	bins, slots := bins[:0], len(t.shelf.image)
 	for f, v := range query {
-		if v > 0 {
-			bins = append(bins, kernel.Bin{Column: f * slots, Value: uint16(float64(min(v, t.highest)) * t.scale)})
+		if above := float64(v) - float64(t.lowest[f]); above > 0 {
+			bins = append(bins, kernel.Bin{Column: f * slots, Value: uint16(min(above*t.scale, kernel.MaxKey))})
 		}
 	}
 	return append(bins, kernel.Bin{Column: len(query) * slots, Value: kernel.MaxKey})
