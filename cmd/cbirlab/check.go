@@ -13,6 +13,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/configs"
 	"github.com/cbirlab/cbirlab/experiments"
+	"github.com/cbirlab/cbirlab/internal/claims"
 	"github.com/cbirlab/cbirlab/internal/gate"
 	"github.com/cbirlab/cbirlab/internal/report"
 	"github.com/cbirlab/cbirlab/internal/store"
@@ -176,10 +177,13 @@ func (f *checkFlags) run(ctx context.Context, cmd *cobra.Command, g *checkJob, t
 	if err != nil {
 		return false, err
 	}
+	if _, _, err := claims.Judge(fresh); err != nil { // a claim selects no rows
+		return false, err
+	}
 	if g.reference == nil {
 		result.Faults = gate.FailedTrials(fresh)
-	} else if result, err = gate.Compare(g.reference, fresh, tolerance); err != nil {
-		return false, err
+	} else {
+		result = gate.Compare(g.reference, fresh, tolerance)
 	}
 	switch {
 	case f.update && fresh.Shortfall() != "":

@@ -97,8 +97,11 @@ func (k *check) estimate(t *table.Table) bool {
 		k.incomplete = k.incomplete || s.Unfinished > 0
 		found = found && (s.Unfinished == len(s.Values) || t.Reports(cell, k.test.Metric))
 		for i, x := range s.Values {
-			if s.Values[i] -= k.test.Ideal; math.Abs(x) > scale {
+			if math.Abs(x) > scale {
 				scale = math.Abs(x)
+			}
+			if k.test.Ideal != 0 { // the shortfall, which is positive
+				s.Values[i] = (k.test.Ideal - x) * float64(t.Config.Study.Metrics[s.Metric].Better)
 			}
 		}
 		return s.Values

@@ -150,6 +150,8 @@ func decide(c *config.Config, all []check, most bool) Result {
 		r.Verdict = Holds
 	case k.n == 1:
 		r.Note = "One repeat gives no interval; it takes two or more."
+	case math.IsNaN(k.inside) && k.test.Measure == config.Ratio:
+		r.Note = "A ratio needs a denominator that is above 0; test a difference or a change instead."
 	case math.IsNaN(k.inside):
 		r.Note = "The measure is undefined here."
 	case k.inside < 0:

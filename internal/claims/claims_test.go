@@ -56,8 +56,8 @@ func TestVerdicts(t *testing.T) {
 		{"method = 'a'; mean = {near = 100, within = 5}", "inconclusive 6 0 0", "About 150 repeats"},
 		{"method = 'a'; mean = {above = 100}", "inconclusive 6 0 0", "no feasible number of repeats"},
 		{"method = 'a'; against = 'c'; ratio = {at_most = 0.6}; where = {data.x = [2, 3]}", "holds 4 4 0", "error of a over that of c is 0.5 in every repeat"},
-		{"method = 'c'; ratio = {near = 3, within = 0.1}; ideal = -100; where = {data.x = 3}", "fails 2 0 2", "(-100 - error) of c over that of a is 2.00"},
-		{"method = 'a'; against = 'truth'; ratio = {above = 1}", "inconclusive 6 0 0", "is undefined"},
+		{"method = 'c'; ratio = {near = 3, within = 0.1}; ideal = -100; where = {data.x = 3}", "fails 2 0 2", "shortfall from -100 in the error of c over that of a is 2.00"},
+		{"method = 'a'; against = 'truth'; ratio = {above = 1}", "inconclusive 6 0 0", "denominator that is above 0"},
 		{"method = 'b'; along = 'data.x'; change = {above = 0}", "holds 6 6 0", ""},
 		{"method = 'b'; along = 'data.x'; change = {below = 0}; where = {data.x = [3, 1]}", "holds 2 2 0", "from data.x=3 to 1, is -2"},
 		{"method = 'b'; along = 'data.x'; change = {near = 0, within = 1.5}", "fails 6 4 2", "from data.x=1 to 3"},
@@ -74,6 +74,14 @@ func TestVerdicts(t *testing.T) {
 		if got := fmt.Sprint(r.Verdict, " ", r.Checks, r.Held, r.Failed); got != c.want || !strings.Contains(r.Evidence(), c.evidence) {
 			t.Errorf("%s:\ngot  %s: %s\nwant %s: %s", c.test, got, r.Evidence(), c.want, c.evidence)
 		}
+	}
+}
+
+func TestRatioOfShortfalls(t *testing.T) {
+	tb := tabletest.New(t, strings.Replace(head, "error", "gain", 1)+"ideal = 1\nratio = {at_most = 0.5}", known)
+	tabletest.Add(tb, table.Score{Metric: 1}, func(r tabletest.Trial) float64 { return map[string]float64{"a": 0.9, "b": 0.96}[r.Method] })
+	if r := judgeOne(t, tb); r.Verdict != claims.Holds || math.Abs(r.Estimate-0.4) > 1e-9 {
+		t.Error(r.Verdict, r.Evidence())
 	}
 }
 

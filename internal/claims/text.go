@@ -64,7 +64,7 @@ func (k *check) measure(c *config.Config) string {
 	test := k.test
 	text := c.Study.Metrics[test.Metric].Name
 	if test.Ideal != 0 {
-		text = fmt.Sprintf("(%s - %s)", config.NumberValue(test.Ideal), text)
+		text = fmt.Sprintf("shortfall from %s in the %s", config.NumberValue(test.Ideal), text)
 	}
 	text += " of " + c.Methods[k.cell.Method].Name
 	if k.against >= 0 && test.Measure == config.Ratio {

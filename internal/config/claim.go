@@ -28,7 +28,7 @@ type Test struct {
 	Methods []int   // nil: each competitor that has the metric, but those of Against
 	Against []int   // each is paired with each of Methods
 	Along   Filter  // each of its places is paired with each later one; none if unused
-	Ideal   float64 // a ratio is one of distances from this value
+	Ideal   float64 // a ratio is one of shortfalls from this value, unless it is 0
 	Where   Where   // without Along
 }
 

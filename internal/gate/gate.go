@@ -46,9 +46,8 @@ type Change struct {
 // Passed reports whether the config passes the gate.
 func (r *Result) Passed() bool { return r.StoredIn != "" || len(r.Faults)+len(r.Worse) == 0 }
 
-// Compare judges a fresh table against a reference of the same study. The error
-// is that of claims.Judge on the fresh table.
-func Compare(reference, fresh *table.Table, tolerance Tolerance) (*Result, error) {
+// Compare judges a fresh table against a reference of the same study.
+func Compare(reference, fresh *table.Table, tolerance Tolerance) *Result {
 	c := fresh.Config
 	aligned, gaps := align(reference, c)
 	r := &Result{Name: c.Name, Faults: slices.Concat(FailedTrials(fresh), gaps)}
@@ -73,7 +72,8 @@ func Compare(reference, fresh *table.Table, tolerance Tolerance) (*Result, error
 			return cmp.Or(cmp.Compare(a.metric, b.metric), cmp.Compare(math.Abs(b.Difference.Mean), math.Abs(a.Difference.Mean)))
 		})
 	}
-	return r, r.compareVerdicts(aligned, fresh)
+	r.compareVerdicts(aligned, fresh)
+	return r
 }
 
 func (r *Result) compare(c *config.Config, was []float64, now table.Series, tolerance Tolerance) {
@@ -106,9 +106,9 @@ func (r *Result) compare(c *config.Config, was []float64, now table.Series, tole
 
 // compareVerdicts judges today's claims on both tables, so that only a change of
 // results can flip a verdict, never an edit of the claim.
-func (r *Result) compareVerdicts(aligned, fresh *table.Table) error {
-	before, _, _ := claims.Judge(aligned) // a claim with no rows there has no verdict to flip
-	after, _, err := claims.Judge(fresh)
+func (r *Result) compareVerdicts(aligned, fresh *table.Table) {
+	before, _, _ := claims.Judge(aligned) // a claim with no rows has no verdict to flip
+	after, _, _ := claims.Judge(fresh)
 	was := map[string]claims.Verdict{}
 	for _, result := range before {
 		was[result.ID] = result.Verdict
@@ -125,7 +125,6 @@ func (r *Result) compareVerdicts(aligned, fresh *table.Table) error {
 			r.Notes = append(r.Notes, text)
 		}
 	}
-	return err
 }
 
 // FailedTrials describes the runs of a table that failed, by point and method.

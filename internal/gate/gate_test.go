@@ -42,10 +42,7 @@ func once(x float64) func(int) float64 {
 
 func expect(t *testing.T, reference, fresh *table.Table, tolerance gate.Tolerance, passes bool, want string) {
 	t.Helper()
-	r, err := gate.Compare(reference, fresh, tolerance)
-	if err != nil {
-		t.Fatal(err)
-	}
+	r := gate.Compare(reference, fresh, tolerance)
 	var out strings.Builder
 	r.Print(&out)
 	if got := strings.Join(strings.Fields(out.String()), " "); r.Passed() != passes || !strings.Contains(got, want) {

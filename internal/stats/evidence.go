@@ -25,7 +25,8 @@ func Mean(values []float64) Evidence {
 
 // Ratio returns the evidence on mean(a)/mean(b), over the repeats in which both
 // are defined. The interval is Fieller's (1954): the ratios r for which the mean
-// of a − r·b could be 0. It is undefined while the mean of b could be 0.
+// of a − r·b could be 0. It is undefined while the mean of b could be 0. So is
+// the ratio unless that mean is positive, since "at most half" would turn round.
 func Ratio(a, b []float64) Evidence {
 	var x, y []float64
 	for i := range a {
@@ -35,7 +36,7 @@ func Ratio(a, b []float64) Evidence {
 	}
 	top, bottom := Summarise(x), Summarise(y)
 	e := Evidence{N: top.N, Value: top.Mean / bottom.Mean, Low: math.NaN(), High: math.NaN()}
-	if !defined(e.Value) {
+	if !defined(e.Value) || bottom.Mean < 0 {
 		return Mean(nil)
 	}
 	excess := func(r float64) Summary {
@@ -45,14 +46,14 @@ func Ratio(a, b []float64) Evidence {
 		}
 		return Summarise(rest)
 	}
-	clear := math.Abs(bottom.t(0))
-	bounded := e.N > 1 && clear > Critical(e.N)
+	positive := bottom.t(0)
+	bounded := e.N > 1 && positive > Critical(e.N)
 	e.T = func(r float64) float64 {
-		t := excess(r).t(0) * math.Copysign(1, bottom.Mean)
+		t := excess(r).t(0)
 		if bounded {
 			return t
 		}
-		return max(-clear, min(clear, t))
+		return max(-positive, min(positive, t))
 	}
 	if bounded {
 		// With r = Value + d, the ends solve (d·mean b)² = t²·(vₑ − 2d·cov + d²·v_b),

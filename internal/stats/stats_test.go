@@ -59,6 +59,7 @@ func TestWorkedValues(t *testing.T) {
 		{"no difference", ofSummary(stats.Paired(drug1, drug1)), []float64{0, 0, 0, 0, 1}},
 		{"ratio to nearly nothing", ofEvidence(stats.Ratio(drug2, drug1)), []float64{2.33 / 0.75, nan, nan}},
 		{"ratio to nothing", ofEvidence(stats.Ratio(drug2, make([]float64, 10))), []float64{nan, nan, nan}},
+		{"ratio to a loss", ofEvidence(stats.Ratio(drug2, plus(-9, drug1))), []float64{nan, nan, nan}},
 		{"spread about 0", ofEvidence(stats.Spread([]float64{-1, 1})), []float64{nan, nan, nan}},
 	} {
 		if diff := cmp.Diff(c.want, c.got, cmpopts.EquateApprox(1e-9, 0), cmpopts.EquateNaNs()); diff != "" {
@@ -115,7 +116,7 @@ func TestIntervalAgreesWithTest(t *testing.T) {
 			a[i], b = 3+rng.NormFloat64(), append(b, centre+rng.NormFloat64())
 		}
 		for _, e := range []stats.Evidence{stats.Mean(a), stats.Ratio(a, b), stats.Spread(a)} {
-			critical := stats.Critical(e.N)
+			critical := stats.Critical(len(a))
 			if math.IsNaN(e.Low) && math.Abs(e.T(centre)) > critical {
 				t.Fatalf("%+v has no interval, yet rejects %g", e, centre)
 			}
