@@ -36,10 +36,13 @@ func MeasureImage(img image.Image) RawFeatures {
 		return raw
 	}
 	var counts [colourKeys]int
-	rgb, texture := make([]pixels.RGB, size.X), newWaveletSums(size.X, size.Y)
+	rgb, keys, texture := make([]pixels.RGB, size.X), make([]uint8, size.X), newWaveletSums(size.X, size.Y)
 	for y := range size.Y {
 		pixels.Row(rgb, img, y)
-		countColours(&counts, rgb)
+		findColourKeys(keys, rgb)
+		for _, key := range keys {
+			counts[key%colourKeys]++
+		}
 		texture.add(rgb, y)
 	}
 	for key, n := range counts {
@@ -87,7 +90,7 @@ var colourBins = [colourKeys]uint8{
 }
 
 // reciprocals holds 2^22/C rounded up: a product with it, shifted, divides by C
-// exactly for all that countColours divides.
+// exactly for all that findColourKeys divides.
 var reciprocals = func() (table [256]int) {
 	for c := 1; c < len(table); c++ {
 		table[c] = (1<<22 + c - 1) / c
@@ -95,12 +98,14 @@ var reciprocals = func() (table [256]int) {
 	return table
 }()
 
-// countColours counts pixels by key. With M the largest channel and C the
+// findColourKeys gives each pixel's key. With M the largest channel and C the
 // chroma, a pixel is black if its value M/255 is below 0.2; else grey, or white
 // from a value of 0.8, if its saturation C/M is below 0.2; else its hue decides.
-// Each choice is a conditional move, since on photos a branch is a coin toss.
-func countColours(counts *[colourKeys]int, row []pixels.RGB) {
-	for _, p := range row {
+//
+// On photos a branch is a coin toss. The compiler makes these conditional moves,
+// but only if the key indexes nothing here.
+func findColourKeys(keys []uint8, row []pixels.RGB) {
+	for x, p := range row {
 		r, g, b := int(p.R), int(p.G), int(p.B)
 		most := max(r, g, b)
 		chroma := most - min(r, g, b)
@@ -118,6 +123,6 @@ func countColours(counts *[colourKeys]int, row []pixels.RGB) {
 		if most < 51 {
 			key = blackKey
 		}
-		counts[key%colourKeys]++
+		keys[x] = uint8(key)
 	}
 }

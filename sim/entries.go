@@ -2,6 +2,7 @@ package sim
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
@@ -73,7 +74,7 @@ func (e *entries) sparse(rows, cols int, duplicates string) (*algos.Sparse, *rep
 		s.Index[end[c.row]], s.Value[end[c.row]] = c.col, c.value
 		end[c.row]++
 	}
-	var sorter rowSorter
+	sorter := rowSorter{cols: cols}
 	kept := 0
 	for i := range rows {
 		index, value := s.Index[s.Start[i]:end[i]], s.Value[s.Start[i]:end[i]]
@@ -122,12 +123,15 @@ func (e *entries) locate(row, col int32) *repeat {
 
 // rowSorter sorts a row's cells by column, keeping the order of equal ones.
 type rowSorter struct {
-	keys   []uint64
+	cols   int
 	values []float32
+	keys   []uint64
+	marks  []uint64 // a bit for each column
 }
 
 func (s *rowSorter) sort(index []int32, value []float32) {
-	if slices.IsSorted(index) {
+	// A sweep over a word of marks costs about a sixteenth of sorting a cell.
+	if slices.IsSorted(index) || s.cols/64 < 16*len(index) && s.sweep(index, value) {
 		return
 	}
 	s.keys, s.values = s.keys[:0], append(s.values[:0], value...)
@@ -138,4 +142,27 @@ func (s *rowSorter) sort(index []int32, value []float32) {
 	for i, key := range s.keys {
 		index[i], value[i] = int32(key>>32), s.values[uint32(key)]
 	}
+}
+
+// sweep spreads the row out and collects it again. It gives up, leaving the row
+// as it was, if a column comes twice.
+func (s *rowSorter) sweep(index []int32, value []float32) bool {
+	s.marks = append(s.marks[:0], make([]uint64, s.cols/64+1)...)
+	s.values = slices.Grow(s.values[:0], s.cols)[:s.cols]
+	for i, col := range index {
+		word, bit := &s.marks[col>>6], uint64(1)<<(col&63)
+		if *word&bit != 0 {
+			return false
+		}
+		*word, s.values[col] = *word|bit, value[i]
+	}
+	i := 0
+	for at, word := range s.marks {
+		for ; word != 0; word &= word - 1 {
+			col := 64*at + bits.TrailingZeros64(word)
+			index[i], value[i] = int32(col), s.values[col]
+			i++
+		}
+	}
+	return true
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxNumber bounds a cell's size, so that squares and sums stay finite in a
@@ -76,7 +77,11 @@ func findMarks(rows []Row, separator string) decimalMarks {
 // Numbers with groups of thousands that cannot be read otherwise.
 var (
 	commaGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d{3})+\.\d+|(,\d{3}){2,})$`)
-	otherGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((\.\d{3})+,\d+|([ '’\x{a0}\x{202f}]\d{3})+([.,]\d+)?)$`)
+	pointGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+,\d+$`)
+	spaceGroups = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([ '’\x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
+
+	withoutPoints = strings.NewReplacer(".", "", ",", ".")
+	withoutSpaces = strings.NewReplacer(" ", "", "'", "", "’", "", "\u00a0", "", "\u202f", "", ",", ".")
 )
 
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
@@ -90,11 +95,12 @@ func (m decimalMarks) parse(cell string) (float64, bool) {
 			sign = -1
 		}
 	}
+	if len(s) >= len(powersOfTen) {
+		return m.parseRare(cell)
+	}
 	digits, mark := 0, -1
 	for i := range len(s) {
 		switch c := s[i]; {
-		case i >= len(powersOfTen)-1:
-			return m.parseRare(cell)
 		case isDigit(c):
 			digits = 10*digits + int(c-'0')
 		case mark < 0 && (c == '.' || c == ','):
@@ -116,29 +122,27 @@ func (m decimalMarks) parse(cell string) (float64, bool) {
 // parseRare reads long numbers, exponents, groups of thousands and the
 // typographic minus.
 func (m decimalMarks) parseRare(cell string) (float64, bool) {
-	if plain := strings.Replace(strings.TrimSpace(cell), "−", "-", 1); plain != cell {
-		return m.parse(plain)
-	}
-	// ParseFloat also takes words, hexadecimal and underscores.
+	// Text is turned away first, as is what else ParseFloat would take: Inf, NaN,
+	// hexadecimal and underscores.
 	for i := range len(cell) {
-		if c := cell[i]; c == '_' || 'a' <= c|0x20 && c|0x20 <= 'z' && c|0x20 != 'e' {
+		if c := cell[i]; '9' < c && c < utf8.RuneSelf && c != 'e' && c != 'E' {
 			return 0, false
 		}
 	}
 	x, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-	if err != nil && commaGroups.MatchString(cell) {
+	switch plain := strings.TrimSpace(cell); {
+	case err == nil:
+		return x, true
+	case plain != cell:
+		return m.parse(plain)
+	case strings.HasPrefix(cell, "−"):
+		return m.parse("-" + cell[len("−"):])
+	case commaGroups.MatchString(cell):
 		x, err = strconv.ParseFloat(strings.ReplaceAll(cell, ",", ""), 64)
-	} else if err != nil && otherGroups.MatchString(cell) {
-		decimal := strings.LastIndexAny(cell, ".,")
-		var plain []byte
-		for i, c := range []byte(cell) {
-			if i == decimal {
-				plain = append(plain, '.')
-			} else if isDigit(c) || c == '-' {
-				plain = append(plain, c)
-			}
-		}
-		x, err = strconv.ParseFloat(string(plain), 64)
+	case pointGroups.MatchString(cell):
+		x, err = strconv.ParseFloat(withoutPoints.Replace(cell), 64)
+	case spaceGroups.MatchString(cell):
+		x, err = strconv.ParseFloat(withoutSpaces.Replace(cell), 64)
 	}
 	if err != nil {
 		return 0, false

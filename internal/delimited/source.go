@@ -76,7 +76,12 @@ func (s *source) next() (line string, err error) {
 		s.fill()
 	}
 	s.line++
-	line, s.block, _ = strings.Cut(s.block, "\n")
+	end := strings.IndexByte(s.block, '\n')
+	if end < 0 {
+		line, s.block = s.block, ""
+	} else {
+		line, s.block = s.block[:end], s.block[end+1:]
+	}
 	return line, nil
 }
 

@@ -52,21 +52,25 @@ func (s *splitter) row() ([]string, error) {
 }
 
 // plain splits a line, unless a cell has quotes that do more than enclose it.
-// That is nearly every line, at a third of the cost of encoding/csv.
+// That is nearly every line, and costs far less than encoding/csv.
 func (s *splitter) plain(line string) bool {
 	cells, mark, width := s.cells[:0], s.separator[0], len(s.separator)
 	if mark == ' ' {
 		line = strings.ReplaceAll(line, "\t", " ")
 	}
 	for from := 0; from <= len(line); {
-		to := from
-		for to < len(line) && (line[to] != mark || width > 1 && !strings.HasPrefix(line[to:], s.separator)) {
-			to++
+		cell, end := line[from:], 0
+		if width == 1 {
+			end = strings.IndexByte(cell, mark)
+		} else {
+			end = strings.Index(cell, s.separator)
 		}
-		cell := line[from:to]
-		from = to + width
+		if end >= 0 {
+			cell = cell[:end]
+		}
+		from += len(cell) + width
 		if cell != "" && (!ordinary(cell[0]) || !ordinary(cell[len(cell)-1])) {
-			if cell = strings.TrimSpace(cell); strings.HasPrefix(cell, `"`) {
+			if cell = strings.TrimSpace(cell); cell != "" && cell[0] == '"' {
 				if cell = cell[1:]; cell == "" || strings.IndexByte(cell, '"') != len(cell)-1 {
 					return false
 				}
