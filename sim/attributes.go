@@ -31,7 +31,7 @@ func ReadAttributes(path string) (*Attributes, error) {
 	return delimited.Read(path, func(r *delimited.Reader) (*Attributes, error) {
 		if r.Find(imageColumn) == nil {
 			r.SkipTitles()
-			if r.TakeHeader(); delimited.IsNumber(r.Names[len(r.Names)-1]) {
+			if r.TakeHeader(); r.Names[0] != "" && idColumn.In(r.Names) != 0 {
 				r.Fail(-1, `expected a header: "image", then a name for each attribute`)
 			}
 		}

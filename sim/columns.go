@@ -10,6 +10,7 @@ import (
 
 // The columns of users' files, by the names that public data sets give them.
 var (
+	idColumn         = delimited.Column{"id", "name"}
 	userColumn       = delimited.Column{"user", "uid", "customer", "reviewer", "rater"}
 	itemColumn       = delimited.Column{"item", "iid", "movie", "product", "image", "joke", "book", "anime", "isbn", "asin"}
 	ratingColumn     = delimited.Column{"rating", "bookrating", "score", "star", "overall", "value"}

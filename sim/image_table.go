@@ -80,7 +80,7 @@ func imageTableHeader(r *delimited.Reader) (image, database, concept int, featur
 		r.TakeHeader()
 		// The ids may have any name, or none, if they come first.
 		image, database, concept = max(r.Place(imageColumn), 0), r.Place(databaseColumn), r.Place(conceptColumn)
-		if image == 0 && r.Names[0] == "" && len(r.Names) > 1 && strings.EqualFold(r.Names[1], "id") {
+		if image == 0 && r.Names[0] == "" && idColumn.In(r.Names) == 1 {
 			image = 1
 		}
 		if image == database || image == concept {

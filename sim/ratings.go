@@ -123,6 +123,9 @@ func (f *ratingsFile) readWide(user int) {
 		}
 	}
 	cols, remarks := withoutRemarks(f.Reader, cols, f.isHole)
+	if len(cols) < 2 {
+		f.Fail(-1, `expected the columns user,item,rating, or "user" and then two or more items`)
+	}
 	for item, col := range cols {
 		if names[col] == "" {
 			f.Fail(col, "the column has no item's id above it")

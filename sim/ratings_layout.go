@@ -3,7 +3,6 @@ package sim
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
@@ -46,7 +45,7 @@ func (f *ratingsFile) layout() (at []int, wide bool) {
 func (f *ratingsFile) hasHeader() bool {
 	first := f.Head[0].Cells
 	rating := first[min(2, len(first)-1)]
-	return first[0] == "" || strings.EqualFold(first[0], "id") || userColumn.In(first) >= 0 || f.HasRowNames() ||
+	return first[0] == "" || idColumn.In(first) == 0 || userColumn.In(first) >= 0 || f.HasRowNames() ||
 		len(first) > 2 && !f.isHole(rating) && !delimited.IsNumber(rating) ||
 		len(first) > 4 && delimited.IsText(first[0]) && f.Any(1, 0, delimited.IsNumber) && !f.Any(1, 0, delimited.IsText)
 }

@@ -126,6 +126,8 @@ func (r *Reader) TakeHeader() {
 	r.Row, r.Head = r.Head[0], r.Head[1:]
 	if r.Names = r.Cells; rowNames {
 		r.Names = slices.Insert(r.Names, 0, "")
+	} else if r.Names[0] == "#" && len(r.Names) == r.width+1 {
+		r.Names = r.Names[1:] // as numpy.savetxt starts a header
 	}
 	for i, name := range r.Names {
 		if r.Names[i] = strings.TrimSpace(name); strings.HasPrefix(name, "Unnamed: ") || i == 0 && (name == "...1" || name == "index") {
