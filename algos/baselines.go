@@ -39,20 +39,3 @@ func Bias(x *Sparse, o ClusterOptions) (*Fit, error) {
 	fit.Estimate = func(i, j int) float32 { return float32(item[j] + offset[i]) }
 	return fit, nil
 }
-
-// moments returns the mean and variance of the observed cells, or 0.5 and 0 if
-// there are none.
-func (s *Sparse) moments() (mean, variance float64) {
-	if len(s.Value) == 0 {
-		return 0.5, 0
-	}
-	for _, v := range s.Value {
-		mean += float64(v)
-	}
-	mean /= float64(len(s.Value))
-	for _, v := range s.Value {
-		d := float64(v) - mean
-		variance += float64(d * d)
-	}
-	return mean, variance / float64(len(s.Value))
-}

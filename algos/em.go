@@ -3,14 +3,13 @@ package algos
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 )
 
 // EM fits an equal-weight mixture of o.K spherical Gaussians with one variance
 // to the observed cells, by expectation-maximisation. It keeps the likeliest of
 // o.Restarts runs, fills each hole with its expected value, and clusters.
 func EM(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
-	if err := o.check(x.Rows, x.Cols); err != nil {
+	if err := o.checkOn(x); err != nil {
 		return nil, err
 	}
 	columns := ColumnMeans(x)
@@ -95,21 +94,4 @@ func emRun(x *Sparse, columns []float32, seeds []int, steps int) (filling, float
 		shared.Row(at % k)[at/k] = float32(mean)
 	}
 	return filling{shared: shared, weights: weights}, likelihood
-}
-
-// softmaxInPlace turns logarithms of weights into shares that sum to 1, and
-// returns the logarithm of the weights' sum.
-func softmaxInPlace(logs []float64) float64 {
-	top, total := slices.Max(logs), 0.0
-	for c, l := range logs {
-		logs[c] = 0
-		if l-top > -40 { // any less is lost in the sum
-			logs[c] = math.Exp(l - top)
-			total += logs[c]
-		}
-	}
-	for c := range logs {
-		logs[c] /= total
-	}
-	return top + math.Log(total)
 }

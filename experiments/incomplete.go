@@ -35,6 +35,7 @@ var incomplete = &study[incompleteSettings, incompleteMethod]{
 		{name: "bias", label: "Bias", help: "one cluster; predicts an item term plus a user offset", run: oneCluster(algos.Bias)},
 		{name: "em", label: "InP-EM", help: "fill holes from a Gaussian mixture, then cluster", run: clusterer(algos.EM)},
 		{name: "kpod", label: "k-POD", help: "refill holes from the centroids until they settle", run: clusterer(algos.KPOD)},
+		{name: "loo", label: "LOO", help: "a leave-one-out Bayesian mixture, annealed; it can choose k", run: leaveOneOut},
 	},
 	defaultMethods: []string{"inp", "el", "edc", "ei", "eici"},
 	metrics: []config.Metric{
@@ -133,6 +134,14 @@ func elThen(rounds func(interpolations int) int) incompleteMethod {
 	return func(t *trial, p *profiles, s *incompleteSettings) (*algos.Fit, error) {
 		return interpolated(t, p, s.model, rounds(s.model.Interpolations))
 	}
+}
+
+func leaveOneOut(t *trial, p *profiles, s *incompleteSettings) (*algos.Fit, error) {
+	o := s.options(t)
+	if s.chooseK {
+		o.K = 0
+	}
+	return algos.LOO(p.observed, o, t.stream("loo"))
 }
 
 func oracle(t *trial, p *profiles, s *incompleteSettings) (*algos.Fit, error) {
