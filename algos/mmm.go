@@ -66,9 +66,6 @@ func (m *MMM) holders(image int) []int32 {
 	return m.holder[m.start[image]:m.start[image+1]]
 }
 
-// Warm reports whether any pattern holds the image.
-func (m *MMM) Warm(image int) bool { return len(m.holders(image)) > 0 }
-
 // affinities returns the non-zero cells of an image's row of Eq. 4 that lie in
 // the chosen databases, by rising image, and their sum. Dividing by the sum gives
 // the row of the transition matrix A.

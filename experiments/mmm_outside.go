@@ -29,13 +29,18 @@ func askMMM(task *mmmTask) (*mmmAnswer, error) {
 	for _, p := range task.train {
 		request.Trace = append(request.Trace, pattern(p))
 	}
-	var answer struct {
-		Clusters []answerIndex   `json:"clusters"`
-		Rankings [][]answerIndex `json:"rankings"`
-	}
-	if err := task.trial.ask(&request, &answer); err != nil {
-		return nil, err
-	}
+	var answer outsideRetrieval
+	err := task.trial.ask(&request, &answer)
+	return answer.plain(), err
+}
+
+// outsideRetrieval is an outside program's answer. It needs one of its parts.
+type outsideRetrieval struct {
+	Clusters []answerIndex   `json:"clusters"`
+	Rankings [][]answerIndex `json:"rankings"`
+}
+
+func (answer *outsideRetrieval) plain() *mmmAnswer {
 	a := &mmmAnswer{clusters: plainIndices(answer.Clusters)}
 	if answer.Rankings != nil {
 		a.rankings = make([][]int, len(answer.Rankings))
@@ -43,7 +48,7 @@ func askMMM(task *mmmTask) (*mmmAnswer, error) {
 	for u, ranking := range answer.Rankings {
 		a.rankings[u] = plainIndices(ranking)
 	}
-	return a, nil
+	return a
 }
 
 // answerIndex is a whole number in an answer. It takes 3.0 as 3, and refuses null,

@@ -58,17 +58,19 @@ type CorpusOptions struct {
 
 // Check reports whether NewCollection accepts the options.
 func (o CorpusOptions) Check() error {
-	switch {
+	switch err := o.DealOptions.Check(); {
+	case err != nil:
+		return err
 	case o.Images < o.Databases || o.Images > MaxCorpusImages:
 		return fmt.Errorf("images is %d; the number of databases, %d, to %d are allowed", o.Images, o.Databases, MaxCorpusImages)
-	case o.Concepts < min(o.Groups, o.Databases) || o.Concepts > MaxConcepts:
+	case o.Concepts < o.Groups || o.Concepts > MaxConcepts:
 		return fmt.Errorf("concepts is %d; the number of groups, %d, to %d are allowed", o.Concepts, o.Groups, MaxConcepts)
 	case !(o.Spread >= 0 && o.Spread <= 10):
 		return fmt.Errorf("spread is %g; 0 to 10 is allowed", o.Spread)
 	case !(o.ColourFloor >= 0 && o.ColourFloor <= 1):
 		return fmt.Errorf("colour_floor is %g; 0 to 1 is allowed", o.ColourFloor)
 	}
-	return o.DealOptions.Check()
+	return nil
 }
 
 // NewCollection draws a corpus whose images are numbered database by database.

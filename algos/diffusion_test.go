@@ -1,0 +1,78 @@
+package algos
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestDiffuseWorkedCase(t *testing.T) {
+	// By hand: a pair's mean stays at 5, so each image settles at 0.2 own + 0.8·5.
+	// Image 2 is alone in its pattern, and a pattern of one moves nothing.
+	m := modelOf(t, [][]float64{{1}, {1}, {1}}, []int{0, 0, 0}, []Pattern{{0, []int{0, 1}, 9}, {2, []int{2}, 1}, {1, []int{1}, 1}})
+	y := &Matrix{3, 1, []float32{0, 10, 7}}
+	noise := diffuse(m, []int32{0, 1}, y)
+	nearMMM(t, "positions", y.Data, []float32{4, 6, 7})
+	nearMMM(t, "noise", noise.Data, []float32{-4, 4})
+}
+
+func TestWalkWorkedCase(t *testing.T) {
+	// By hand: one step gives (1/2, 1/2, 0), since image 3 is not searched. Then the
+	// patterns hold 3/4 and 1/4.
+	m := modelOf(t, [][]float64{{1}, {1}, {1}, {1}}, []int{0, 0, 0, 1}, []Pattern{{0, []int{0, 1, 3}, 5}, {1, []int{1, 2}, 1}})
+	var s scanner
+	m.walk(&s, 0, []bool{true, false})
+	nearMMM(t, "mass", s.mass, []float64{0.375, 0.5, 0.125, 0})
+}
+
+func TestWhiteningGivesUnitNoise(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, features := range []int{2, mostCorrelated + 1} {
+		noise := NewMatrix(2000, features)
+		for i := range noise.Data {
+			noise.Data[i] = float32(3 * rng.NormFloat64())
+			if features == 2 && i%2 == 1 {
+				noise.Data[i] += noise.Data[i-1]
+			}
+		}
+		(&diffusedSpace{whiten: whitening(noise)}).whitenRows(noise)
+		var xx, xy, yy float64
+		for i := range noise.Rows {
+			x, y := float64(noise.Row(i)[0]), float64(noise.Row(i)[1])
+			xx, xy, yy = xx+x*x/2000, xy+x*y/2000, yy+y*y/2000
+		}
+		if math.Abs(xx-1) > 0.15 || math.Abs(xy) > 0.15 || math.Abs(yy-1) > 0.15 {
+			t.Errorf("%d features: moments %.2f, %.2f, %.2f; want 1, 0, 1", features, xx, xy, yy)
+		}
+	}
+}
+
+func TestDiffusionShortlistMissesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		m, rng := randomMMM(t)
+		image := rng.IntN(len(m.Database))
+		cluster := clusterOf(m, image, rng)
+		for _, q := range []ImageQuery{{Image: image}, {-1, m.Features.Row(image)}} {
+			all, err := m.Search(q, cluster, SearchOptions{Top: math.MaxInt, Ranker: RankDiffusion})
+			var want []int
+			for i, d := range m.Database {
+				if i != q.Image && slices.Contains(cluster, d) {
+					want = append(want, i)
+				}
+			}
+			if got := imagesOf(all); err != nil || !slices.Equal(slices.Sorted(slices.Values(got)), want) {
+				t.Fatalf("ranked %v, %v; want each of %v", got, err, want)
+			}
+			top, _ := m.Search(q, cluster, SearchOptions{Top: 10, Ranker: RankDiffusion})
+			if !slices.Equal(top, all[:min(10, len(all))]) {
+				t.Fatalf("the top ten are %v, but the full ranking starts %v", top, all[:min(10, len(all))])
+			}
+			if q.Image < 0 && !slices.Equal(m.space().place(q), m.space().place(ImageQuery{Image: image})) && m.links(image) == 0 {
+				t.Fatal("a cold image lies elsewhere than a new one with its features")
+			}
+		}
+	})
+}

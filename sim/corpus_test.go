@@ -1,0 +1,133 @@
+package sim
+
+import (
+	"fmt"
+	"log"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/cbirlab/cbirlab/algos"
+)
+
+func indexedCollection(t *testing.T, o CorpusOptions, repeat int) (*Collection, *algos.ImageIndex) {
+	t.Helper()
+	c, err := NewCollection(o, Stream(1, repeat, "corpus"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	index, err := algos.NewImageIndex(c.Corpus) // which checks that rows sum to 1
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c, index
+}
+
+func TestDatabaseSizes(t *testing.T) {
+	if got, want := databaseSizes(12, 18_700), []int{1350, 1350, 1400, 1400, 1400, 1450, 1500, 1550, 1600, 1650, 1800, 2250}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	for _, c := range [][2]int{{1, 5}, {12, 12}, {25, 26}, {120, 1_000_000}} {
+		sizes, sum := databaseSizes(c[0], c[1]), 0
+		for _, size := range sizes {
+			sum += size
+		}
+		if len(sizes) != c[0] || sum != c[1] || slices.Min(sizes) < 1 {
+			t.Errorf("%d databases of %d images: %v", c[0], c[1], sizes)
+		}
+	}
+}
+
+func TestAtFullLocalityEveryImageIsAtHome(t *testing.T) {
+	o := CorpusOptions{DealOptions{6, 3, 1}, 600, 9, 1, 0.05}
+	drawn, _ := indexedCollection(t, o, 0)
+	dealt, source, err := Deal(drawn.Features, drawn.Concept, o.DealOptions, Stream(1, 0, "deal"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []*Collection{drawn, dealt} {
+		for i, d := range c.Database {
+			if c.Concept[i]%3 != c.Group[d] {
+				t.Fatalf("image %d has concept %d in group %d", i, c.Concept[i], c.Group[d])
+			}
+		}
+	}
+	for i, from := range source {
+		if !slices.Equal(dealt.Features.Row(i), drawn.Features.Row(from)) || dealt.Concept[i] != drawn.Concept[from] {
+			t.Fatalf("dealt image %d is not image %d", i, from)
+		}
+	}
+	if slices.Sort(source); len(slices.Compact(source)) != 600 {
+		t.Error("some image was not dealt")
+	}
+}
+
+func TestTraceMatchesAnIndependentImplementation(t *testing.T) {
+	// NumPy, over 20 seeds: 54.7 ± 0.3% of images are warm, and a pattern holds
+	// 13.8 ± 0.2. The margins are 4 combined standard errors, with 5 repeats here.
+	var warm, size float64
+	for repeat := range 5 {
+		c, index := indexedCollection(t, CorpusOptions{DealOptions{12, 3, 0.8}, 18_700, 72, 1.05, 0.05}, repeat)
+		train, test, err := NewTrace(index, c.Concept, TraceOptions{1400, 160, true, 0.5, 50, 0.9, 0.01, 100, 1}, Stream(1, repeat, "trace"))
+		if err != nil || len(train) != 1400 || len(test) != 160 {
+			t.Fatal(len(train), len(test), err)
+		}
+		held, asked, issued := map[int]bool{}, map[int]bool{}, 0.0
+		for _, p := range train {
+			asked[p.Query], issued, size = true, issued+p.Freq, size+float64(len(p.Images))/1400/5
+			for _, i := range p.Images {
+				held[i] = true
+			}
+		}
+		warm += float64(len(held)) / 187 / 5
+		if len(asked) != 1400 || issued != 1873 { // the sum of ceil(100/r)
+			t.Errorf("%d distinct queries were issued %g times", len(asked), issued)
+		}
+		if slices.ContainsFunc(test, func(p algos.Pattern) bool { return asked[p.Query] || !held[p.Query] }) {
+			t.Error("a warm test is cold, or is a training query")
+		}
+	}
+	if math.Abs(warm-54.7) > 2.7 || math.Abs(size-13.8) > 1.8 {
+		t.Errorf("%.1f%% of images are warm and a pattern holds %.1f", warm, size)
+	}
+}
+
+func TestHoldOutKeepsAQueryOnOneSide(t *testing.T) {
+	var trace []algos.Pattern
+	for q := range 10 {
+		for _, images := range [][]int{{q}, {q, 20}, {q, 21}} {
+			trace = append(trace, algos.Pattern{Query: q, Images: images, Freq: 1})
+		}
+	}
+	trace = append(trace, algos.Pattern{Query: 20, Images: []int{20}, Freq: 1})
+	train, test, err := HoldOut(trace, 0.2, Stream(1, 0, ""))
+	if err != nil || len(train) != 25 || len(test) != 4 {
+		t.Fatalf("%d to train and %d to test, %v; want 25 and 4", len(train), len(test), err)
+	}
+	for _, held := range test {
+		if slices.ContainsFunc(train, func(p algos.Pattern) bool { return p.Query == held.Query }) {
+			t.Errorf("query %d is on both sides", held.Query)
+		}
+	}
+	for _, short := range [][]algos.Pattern{nil, trace[:1], trace[:4]} {
+		if _, _, err := HoldOut(short, 0.2, Stream(1, 0, "")); err == nil {
+			t.Errorf("%v: no error", short)
+		}
+	}
+}
+
+func ExampleNewTrace() {
+	c, err := NewCollection(CorpusOptions{DealOptions: DealOptions{Databases: 4, Groups: 2, Locality: 0.8},
+		Images: 400, Concepts: 8, Spread: 1, ColourFloor: 0.05}, Stream(1, 0, "corpus"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	index, err := algos.NewImageIndex(c.Corpus)
+	if err != nil {
+		log.Fatal(err)
+	}
+	// These users mark all five images that they are shown.
+	train, test, err := NewTrace(index, c.Concept, TraceOptions{Train: 30, Test: 5, Shown: 5, Hit: 1, Noise: 1, MaxFreq: 10}, Stream(1, 0, "trace"))
+	fmt.Println(len(train), len(test), len(train[0].Images), train[0].Freq, err)
+	// Output: 30 5 6 10 <nil>
+}
