@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
@@ -50,8 +51,10 @@ type softSettings struct {
 	soft      algos.SoftOptions
 }
 
-// noiseStep is the standard deviation of one level of noise.
-const noiseStep = 0.02
+const (
+	noiseStep  = 0.02 // the standard deviation of one level of noise
+	maxAnswers = 1e11 // users times cells; it bounds time, as one user's are held at once
+)
 
 func defaultSoftSettings() softSettings {
 	s := softSettings{data: defaultCube(), cluster: algos.DefaultClusterOptions(), imputeK: config.Auto,
@@ -77,6 +80,10 @@ func (s *softSettings) prepare(in *inputs) (needs, error) {
 	s.data.sigma = noiseStep * s.noise
 	if err := s.data.prepare(in); err != nil {
 		return needs{}, err
+	}
+	if float64(s.data.users)*float64(s.data.cells) > maxAnswers {
+		return needs{}, fmt.Errorf("%s has %d users and %d items, and the softquery study answers for every pair; the limit is %.0e pairs",
+			ratingsKey, s.data.users, s.data.cells, maxAnswers)
 	}
 	if s.cluster.K == config.Auto {
 		s.cluster.K = min(algos.DefaultRepresentatives, s.data.users)

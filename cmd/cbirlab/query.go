@@ -58,11 +58,12 @@ new user; standard error says when it did.`,
 	flags.StringVar(&o.terms, "terms", "", "`file` of user,term,value: what each user means by a word")
 	flags.IntVar(&o.top, "top", 0, "print only the best `N` images (default all)")
 	flags.StringVar(&o.method, "method", "sq", "how to combine evaluators: sq (Eq. 1), softmax, wmean, or cir (use none)")
-	flags.IntVarP(&o.system.K, "k", "k", 0, "representatives for derived trust (default 50, or one for each user if fewer)")
+	flags.IntVarP(&o.system.K, "clusters", "k", 0, "representatives for derived trust (default 50, or one for each user if fewer)")
 	flags.IntVar(&o.system.Trusted, "trusted", algos.DefaultSoftOptions().Trusted, "representatives that a user trusts")
 	flags.Uint64Var(&o.system.Seed, "seed", 1, "seed of the clustering")
-	cmd.MarkFlagsMutuallyExclusive("trust", "k")
+	cmd.MarkFlagsMutuallyExclusive("trust", "clusters")
 	cmd.MarkFlagsMutuallyExclusive("trust", "trusted")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(slices.Sorted(maps.Keys(aggregations)), cobra.ShellCompDirectiveNoFileComp)))
 	return cmd
 }
 
@@ -79,8 +80,9 @@ func (o *queryOptions) run(cmd *cobra.Command, expression string) error {
 	if err := o.read(); err != nil {
 		return err
 	}
+	stop := showLife(cmd.ErrOrStderr(), "answering")
 	results, err := s.Answer(q, o.user)
-	if err != nil {
+	if stop(); err != nil {
 		return err
 	}
 	if o.top > 0 {
@@ -93,14 +95,17 @@ func (o *queryOptions) run(cmd *cobra.Command, expression string) error {
 		out.Float(r.Score)
 		out.End()
 	}
-	return out.Flush()
+	if err := out.Flush(); err != nil {
+		return failure{err}
+	}
+	return nil
 }
 
 func (o *queryOptions) check(cmd *cobra.Command) error {
 	if o.user == "" || o.memberships == "" {
 		return fmt.Errorf("query needs --user and --memberships, as in:\n%s", cmd.Example)
 	}
-	for _, name := range []string{"top", "k", "trusted"} {
+	for _, name := range []string{"top", "clusters", "trusted"} {
 		if n, _ := cmd.Flags().GetInt(name); n < 1 && cmd.Flags().Changed(name) {
 			return fmt.Errorf("--%s is %d; it must be 1 or more", name, n)
 		}

@@ -157,7 +157,7 @@ func (e *evaluation) class(name token) (clause, error) {
 			line += fmt.Sprintf(", %d from trusted evaluators", n)
 		}
 		if n := origins[fromSystem]; n > 0 {
-			line += fmt.Sprintf(", %d with gaps filled by the system profile", n)
+			line += fmt.Sprintf(", %d wholly or partly from the system profile", n)
 		}
 		e.notef("%s", line)
 		return values

@@ -47,8 +47,8 @@ func ask(s *System, text, user string) ([]Result, error) {
 // The scores are worked by hand from Eq. 1 and the rules of fuzzy logic.
 func TestAnswer(t *testing.T) {
 	for _, c := range []struct{ text, user, want, note string }{
-		{"classic", "ann", "[{c 0.72} {b 0.4} {d 0.4} {a 0}]", `1 stated by "ann", 1 from trusted evaluators, 2 with gaps filled by the system profile`},
-		{"not dark", "ann", "[{b 0.92} {a 0.6} {c 0.6} {d 0.6}]", "4 with gaps filled"},
+		{"classic", "ann", "[{c 0.72} {b 0.4} {d 0.4} {a 0}]", `1 stated by "ann", 1 from trusted evaluators, 2 wholly or partly from the system profile`},
+		{"not dark", "ann", "[{b 0.92} {a 0.6} {c 0.6} {d 0.6}]", "4 wholly or partly"},
 		{"classic and not dark or cost < 1000", "ann", "[{d 1} {c 0.6} {b 0.4} {a 0}]", `"cost" is missing for 2 images`},
 		{"classic", "new", "[{c 0.9} {a 0.5} {b 0.5} {d 0.5}]", `user "new" is new, so the system profile answers`},
 		{"classic", "bob", "[{a 0.9} {c 0.9} {d 0.5} {b 0.2}]", `user "bob" trusts nobody`},

@@ -105,16 +105,24 @@ func statedPanel(system []float32, x *algos.Sparse, list []sim.TrustEntry, origi
 	return algos.NewPanel(system, x, trust)
 }
 
+// A table's size is its users plus its graded pairs.
+const (
+	maxClustering = 100_000_000 // k times the size, at about 30 bytes each
+	// Above this size the representatives come from one run of k-means. Restarts
+	// matter to the filling of holes, but little to them.
+	largeTable = 100_000
+)
+
 // deriveTrust builds the paper's system (section 2.3): it completes the
 // memberships, clusters the users, and has each trust the closest
 // representatives. Numbers stay exact, as no user has put them into words.
 func (s *System) deriveTrust(x *algos.Sparse, system []float32) (*algos.SoftModel, error) {
-	k, most := s.K, min(x.Rows, sim.MaxCubeCells/(x.Rows+x.Cols))
+	k, most := s.K, min(x.Rows, maxClustering/(x.Rows+x.Cols))
 	if k == 0 {
-		k = min(algos.DefaultRepresentatives, most)
+		k = max(1, min(algos.DefaultRepresentatives, most))
 	}
 	if k < 1 || k > most {
-		return nil, fmt.Errorf("-k is %d, but %s and %s allow 1 to %d representatives",
+		return nil, fmt.Errorf("-k is %d, but %s and %s allow at most %d representatives",
 			k, delimited.Count(x.Rows, "user"), delimited.Count(x.Cols-1, "graded pair"), most)
 	}
 	s.Note(fmt.Sprintf("deriving trust: clustering %s into %s, of which each user trusts the closest %d",
@@ -130,6 +138,9 @@ func (s *System) deriveTrust(x *algos.Sparse, system []float32) (*algos.SoftMode
 		return nil, err
 	}
 	o.K = k
+	if x.Rows+x.Cols > largeTable {
+		o.Restarts = 1
+	}
 	representatives, err := completed.Represent(algos.CompletedCloseness, o, rng)
 	if err != nil {
 		return nil, err
