@@ -61,7 +61,7 @@ func TestMeans(t *testing.T) {
 		{"same", before, onePercent, true, "pass (4 means, unchanged)"},
 		{"significant but small", shifted(100, always(0.9)), onePercent, true, "1 of 4 means moved"},
 		{"significant and large", shifted(100, func(r int) float64 { return 2 + 0.1*float64(r%2*2-1) }), onePercent, false,
-			"worse b data.x=100 error 100 2.00 [1.92, 2.08] +2.0% 1"},
+			"worse b data.x=100 error 100 2.000 [1.925, 2.075] +2.0% 1"},
 		{"wider tolerance", shifted(100, always(2)), gate.Tolerance{Share: 0.03}, true, "moved"},
 		{"large but uncertain", shifted(100, once(99)), onePercent, true, "moved"},
 		{"uncertain but gross", shifted(100, once(101)), onePercent, false, "worse b data.x=100 error 100 10 [-13, 33]"},

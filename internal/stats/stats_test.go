@@ -202,11 +202,13 @@ func TestHolmFamilyIsOneMetric(t *testing.T) {
 func ExampleText() {
 	s := stats.Paired(drug2, drug1)
 	fmt.Println(stats.Text(s.Mean, s.Low, s.High))
+	fmt.Println(stats.Text(-13.3, -26.2, -0.4))
 	fmt.Println(stats.Text(0.00213, 0.00187, 0.00239))
 	fmt.Println(stats.Text(3, 3, 3))
 	fmt.Println(stats.Text(3, nan, nan))
 	// Output:
-	// 1.6 [0.7, 2.5]
+	// 1.58 [0.70, 2.46]
+	// -13 [-26, -0.4]
 	// 0.00213 [0.00187, 0.00239]
 	// 3 in every repeat
 	// 3 (no interval)

@@ -17,13 +17,16 @@ func Text(value, low, high float64) string {
 	case high-low <= 1e-9*math.Abs(value):
 		return fmt.Sprintf("%.6g in every repeat", value)
 	}
-	// The scale is the width, unless a lopsided interval dwarfs the estimate.
-	decimals := 1 - int(math.Floor(math.Log10(min(high-low, 4*(value-low), 4*(high-value)))))
+	// Two digits of the shorter arm; but an end near 0 must show its side.
+	decimals := max(0, 1-math.Floor(math.Log10(min(value-low, high-value))))
 	number := func(x float64) string {
-		if decimals > 7 || math.Abs(x) >= 1e9 {
-			return strconv.FormatFloat(x, 'g', 3, 64)
+		switch size := math.Abs(x); {
+		case !(decimals <= 7) || size >= 1e9:
+			return strconv.FormatFloat(x, 'g', 4, 64)
+		case x != 0 && size < math.Pow(10, -decimals):
+			return strconv.FormatFloat(x, 'g', 1, 64)
 		}
-		return strconv.FormatFloat(x, 'f', max(0, decimals), 64)
+		return strconv.FormatFloat(x, 'f', int(decimals), 64)
 	}
 	return fmt.Sprintf("%s [%s, %s]", number(value), number(low), number(high))
 }
