@@ -57,7 +57,7 @@ const (
 )
 
 var (
-	fileName   = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,49}$`)
+	fileName   = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 	deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`) // not files, on Windows
 	length     = regexp.MustCompile(`^(\d+\.?\d*) *(mm|cm|in|pt)$`)
 )
@@ -69,7 +69,7 @@ func (c *Config) decodeFigure(n *node) Figure {
 		n.fail("", "a config may have at most %d [[figure]] tables", maxFigures)
 	}
 	f := Figure{Where: c.decodeWhere(n.table("where")), Labels: c.decodeLabels(n.table("labels").dotted())}
-	if n.text("name", &f.Name); n.has("name") && (!fileName.MatchString(f.Name) || deviceName.MatchString(f.Name)) {
+	if n.text("name", &f.Name); n.has("name") && (!fileName.MatchString(f.Name) || len([]rune(f.Name)) > 50 || deviceName.MatchString(f.Name)) {
 		n.fail("name", "%q cannot name files; use up to 50 letters, digits, dots, dashes and underscores, starting with a letter or digit", f.Name)
 	}
 	f.Title, f.Caption, f.Note = n.prose("title", maxLabel), n.prose("caption", maxCaption), n.prose("note", maxCaption)

@@ -31,7 +31,7 @@ func (a *axis) forward(x float64) float64 {
 	case a.knee > 0:
 		return math.Asinh(x / a.knee)
 	case a.log:
-		return math.Log(max(x, math.SmallestNonzeroFloat64))
+		return math.Log(x)
 	}
 	return x
 }
@@ -48,6 +48,9 @@ func (a *axis) inverse(x float64) float64 {
 
 // Normalize maps the range to [0, 1]. What lies far outside is brought nearer.
 func (a *axis) Normalize(_, _, x float64) float64 {
+	if a.log && a.knee == 0 && x <= 0 {
+		return -0.02 // just off the axis
+	}
 	return min(1e3, max(-1e3, (a.forward(x)-a.forward(a.low))/(a.forward(a.high)-a.forward(a.low))))
 }
 

@@ -32,11 +32,12 @@ type Figure struct {
 	// Notes say what is drawn otherwise than asked. They are printed on the figure too.
 	Notes []string
 
-	spec      config.Figure // the keys that hold for the whole figure
-	parts     []*part
-	shortfall string
-	repeats   int
-	sheet     *sheet
+	spec        config.Figure // the keys that hold for the whole figure
+	parts       []*part
+	configTitle string
+	shortfall   string
+	repeats     int
+	sheet       *sheet
 }
 
 // panel is one pair of axes.
@@ -90,7 +91,7 @@ func All(t *table.Table) []*Figure {
 
 // build makes one figure of the tables that share a name.
 func build(t *table.Table, specs []config.Figure) *Figure {
-	f := &Figure{Name: specs[0].Name, shortfall: t.Shortfall(), repeats: t.Config.Repeats}
+	f := &Figure{Name: specs[0].Name, configTitle: t.Config.Title, shortfall: t.Shortfall(), repeats: t.Config.Repeats}
 	var series []config.Dimension
 	for _, s := range specs {
 		w := &f.spec
@@ -110,7 +111,7 @@ func build(t *table.Table, specs []config.Figure) *Figure {
 		f.parts = append(f.parts, p)
 	}
 	f.dress(t.Config)
-	f.Caption = f.caption(t.Config)
+	f.Caption = f.caption()
 	f.sheet = f.layOut()
 	if f.sheet.lacksGlyphs {
 		f.note("The font lacks some characters of the text, so the PNG and the PDF show boxes for them.")
@@ -143,13 +144,21 @@ func (f *Figure) drawable(t *table.Table, specs []config.Figure) []config.Figure
 			continue
 		} else if len(s.Y) == 0 {
 			s.YLabel, s.YScale, s.YRange, s.PanelTitle, hasMain = "", "", [2]float64{}, "", true
+			f.spec.Title, f.spec.Caption, f.spec.Note, f.configTitle = "", "", "", "" // they speak of another metric
 		}
 		if len(s.Y) == 0 {
 			if s.Y = []int{main}; main != 0 || len(asked) > 0 {
 				f.note("%s is shown instead.", metrics[main].Label)
 			}
 		}
-		kept = append(kept, s)
+		// Only metrics of one unit can share an axis.
+		for rest := s.Y; len(rest) > 0; {
+			unit := metrics[rest[0]].Unit
+			s.Y = slices.DeleteFunc(slices.Clone(rest), func(m int) bool { return metrics[m].Unit != unit })
+			rest = slices.DeleteFunc(slices.Clone(rest), func(m int) bool { return metrics[m].Unit == unit })
+			kept = append(kept, s)
+			s.YLabel, s.YRange = "", [2]float64{}
+		}
 	}
 	return kept
 }
@@ -169,9 +178,9 @@ func (f *Figure) panels() []*panel {
 }
 
 // caption returns the user's caption, or the nearest thing to one, as a sentence.
-func (f *Figure) caption(c *config.Config) string {
+func (f *Figure) caption() string {
 	first := f.parts[0]
-	text := strings.TrimSpace(cmp.Or(f.spec.Caption, f.spec.Title, c.Title, first.yLabel+" by "+lowerFirst(first.xLabel)))
+	text := strings.TrimSpace(cmp.Or(f.spec.Caption, f.spec.Title, f.configTitle, first.yLabel+" by "+cmp.Or(lowerFirst(first.xLabel), "series")))
 	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") && !strings.HasSuffix(text, "!") {
 		text += "."
 	}

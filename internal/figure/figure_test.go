@@ -24,7 +24,7 @@ func testStudy() *config.Study {
 	s := &config.Study{Name: "toy", DefaultMethods: []string{"a", "b"},
 		Keys: []config.Key{config.Float(&x, "data.x", -1e9, 1e9, "").Labelled("Size (cm)"), config.Float(&y, "data.y", -1e9, 1e9, ""),
 			config.Choice(&word, "model.word", "", "red", "green", "blue")},
-		Metrics: []config.Metric{{Name: "error", Label: "Error", Unit: "%", Better: config.Lower}, {Name: "score", Label: "Score", Better: config.Higher}},
+		Metrics: []config.Metric{{Name: "error", Label: "Error", Unit: "%", Better: config.Lower}, {Name: "score", Label: "Score", Unit: "%", Better: config.Higher}},
 		Axes:    []config.Axis{{Name: "scope", Label: "Scope"}}}
 	for _, name := range strings.Fields("a b c d e f truth") {
 		s.Methods = append(s.Methods, config.Builtin{Name: name, Label: "Method " + strings.ToUpper(name), Reference: name == "truth"})
@@ -132,6 +132,7 @@ func TestPlacement(t *testing.T) {
 		{"a free key makes series", sweepXY, "1,2,3",
 			[]string{": Method A, data.y = 5 | Method A, data.y = 6 | Method B, data.y = 5 | Method B, data.y = 6"}},
 		{"or panels", sixLines + sweepXY, "1,2,3", []string{"data.y = 5: " + six, "data.y = 6: " + six}},
+		{"one value", "[sweep]\n'data.x' = [4]\n[[figure]]\nx = 'data.x'", "Method A,Method B", []string{"Size = 4: "}},
 		{"words", "[sweep]\n'model.word' = ['red', 'blue']", "red,blue", []string{": Method A | Method B"}},
 		{"an axis", sweepX + "[[figure]]\nx = 'scope'\nwhere = {'data.x' = 2}", "1,2", []string{"Size = 2: Method A | Method B"}},
 		{"panels by axis", sweepX + "[[figure]]\npanel = 'scope'\nwhere = {method = 'b'}\nlabels = {'scope=all' = 'Overall'}", "1,2,3",
@@ -174,6 +175,14 @@ func TestUnaffectedMethodIsDrawnOnce(t *testing.T) {
 	}
 }
 
+func TestMetricsOfOtherUnitsGetOtherPanels(t *testing.T) {
+	results := fill(t, sweepX+"[[figure]]\ny = ['error', 'score']", rising)
+	results.Config.Study.Metrics[1].Unit = "points"
+	if f := All(results)[0]; len(f.parts) != 2 || f.parts[1].yLabel != "Score (points)" {
+		t.Errorf("the panels are %q", outline(f))
+	}
+}
+
 func TestDefaultNames(t *testing.T) {
 	var names []string
 	for _, f := range All(fill(t, "[[figure]]\n[[figure]]\nname = 'own'\n[[figure]]", rising)) {
@@ -187,7 +196,8 @@ func TestDefaultNames(t *testing.T) {
 func TestMethodKeepsItsStyle(t *testing.T) {
 	first := All(fill(t, "methods = ['a', 'd']\n"+sweepX, rising))[0].legend()
 	second := All(fill(t, "methods = ['d', 'mine', 'truth']\nmethod.mine.base = 'd'\n"+sweepX, rising))[0].legend()
-	if first[1] != second[0] || second[1].style == second[0].style || !second[2].style.reference {
+	third := All(fill(t, "methods = ['mine', 'd']\nmethod.mine.base = 'd'\n"+sweepX, rising))[0].legend()
+	if first[1] != second[0] || third[0] != second[1] || second[1].style == second[0].style || !second[2].style.reference {
 		t.Errorf("the legends are %v and %v", first, second)
 	}
 }

@@ -21,10 +21,11 @@ func (p *part) gather() {
 	}
 	p.xLabel, p.yLabel = cmp.Or(p.spec.XLabel, p.xLabel), cmp.Or(p.spec.YLabel, p.metricsLabel())
 
-	// A title names the panel's own values, and those that where has picked.
+	// A title names the panel's own values and, unless the user gives one, the lone values that were picked.
 	titled := slices.Clone(p.panel)
 	for _, s := range p.fixed {
-		if slices.ContainsFunc(p.spec.Where, func(f config.Filter) bool { return f.Dimension == s.Dimension }) {
+		picked := slices.ContainsFunc(p.spec.Where, func(f config.Filter) bool { return f.Dimension == s.Dimension })
+		if p.spec.PanelTitle == "" && (picked || s.Dimension == p.spec.X) {
 			titled = append(titled, s)
 		}
 	}

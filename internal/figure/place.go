@@ -58,7 +58,13 @@ func place(t *table.Table, spec config.Figure, shared []config.Dimension) *part 
 	}
 	p.series, p.panel = named(spec.Series...), named(spec.Panel...)
 
-	x := named(spec.X)
+	// One value makes no axis: the methods are compared at it.
+	x := take(func(s span) bool {
+		return s.Dimension == spec.X && (len(s.places) > 1 || s.IsMethod() || !slices.ContainsFunc(free, span.IsMethod))
+	})
+	if len(x) == 0 && spec.X.Name != "" {
+		x, p.spec.XLabel = take(span.IsMethod), ""
+	}
 	if len(x) == 0 {
 		x = take(func(s span) bool {
 			return s.Sweep >= 0 && len(s.places) > 1 && (len(spec.XMetric) == 0 || p.numeric(s))

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"hash/crc32"
 	"image/color"
 	"math"
 	"slices"
@@ -44,17 +45,17 @@ func nthStyle(n int) style {
 	return style{colour: rgb(colours[n%len(colours)]), marker: n % (2 * len(markers)), dash: n % len(dashes)}
 }
 
-// methodStyles returns each method's style, and the styles that are left. A
-// built-in method's follows from its place in the study, so that it is the same
-// in every figure; variants and programs take those that the config leaves free.
+// methodStyles returns each method's style, and some that differ from them all.
+// So that a method looks the same in every figure, a built-in one's style follows
+// from its place in the study, and any other's from its name.
 func methodStyles(c *config.Config) (styles, spare []style) {
-	var builtin, greyed []style
+	var builtin []style
+	references := 0
 	for _, b := range c.Study.Methods {
 		if b.Reference {
-			greyed = append(greyed, greyStyle(len(greyed)))
-			builtin = append(builtin, greyed[len(greyed)-1])
+			builtin, references = append(builtin, greyStyle(references)), references+1
 		} else {
-			builtin = append(builtin, nthStyle(len(builtin)-len(greyed)))
+			builtin = append(builtin, nthStyle(len(builtin)-references))
 		}
 	}
 	styles = make([]style, len(c.Methods))
@@ -63,109 +64,47 @@ func methodStyles(c *config.Config) (styles, spare []style) {
 			styles[i] = builtin[m.Base]
 		}
 	}
-	for n := range len(c.Methods) + 2*len(markers) {
-		if !slices.Contains(styles, nthStyle(n)) {
-			spare = append(spare, nthStyle(n))
-		}
-	}
 	for i, m := range c.Methods {
 		switch {
 		case styles[i] != style{}:
 		case m.Reference:
-			styles[i] = greyStyle(len(greyed))
-			greyed = append(greyed, styles[i])
+			styles[i], references = greyStyle(references), references+1
 		default:
-			styles[i], spare = spare[0], spare[1:]
+			styles[i] = namedStyle(m.Name, styles)
 		}
+	}
+	for n := range 2 * len(markers) {
+		if next := nthStyle(n); !slices.ContainsFunc(styles, func(s style) bool { return !s.reference && s.marker == next.marker }) {
+			spare = append(spare, next)
+		}
+	}
+	if spare == nil {
+		spare = []style{nthStyle(len(styles))}
 	}
 	return styles, spare
 }
 
+// namedStyle draws a style from a name. A colour, marker or dash that is taken
+// gives way to the next free one.
+func namedStyle(name string, taken []style) style {
+	free := func(from, n int, same func(s style, at int) bool) int {
+		for i := range n {
+			if at := (from + i) % n; !slices.ContainsFunc(taken, func(s style) bool { return s != style{} && !s.reference && same(s, at) }) {
+				return at
+			}
+		}
+		return from % n
+	}
+	// The first five colours go to the papers' methods; the next five stand out from those.
+	hash := int(crc32.ChecksumIEEE([]byte(name)) >> 1)
+	return style{
+		colour: rgb(colours[free(5+hash%5, len(colours), func(s style, at int) bool { return s.colour == rgb(colours[at]) })]),
+		marker: free(len(markers)+hash/5%7, 2*len(markers), func(s style, at int) bool { return s.marker == at }),
+		dash:   free(hash/35, len(dashes), func(s style, at int) bool { return s.dash == at })}
+}
+
 func greyStyle(n int) style {
 	return style{colour: rgb(greys[n%len(greys)]), marker: n % len(markers), dash: 2 * n % len(dashes), reference: true}
-}
-
-// shade returns the nth of a cycle of darker and lighter forms of a colour.
-func shade(c color.NRGBA, n int) color.NRGBA {
-	amount := []float64{0, -0.5, 0.38, -0.25, 0.2}[n%5]
-	mix := func(x uint8) uint8 { return uint8(float64(x)*(1-math.Abs(amount)) + 255*max(0, amount)) }
-	return color.NRGBA{R: mix(c.R), G: mix(c.G), B: mix(c.B), A: 255}
-}
-
-// dress gives every curve its style and its full label.
-func (f *Figure) dress(c *config.Config) {
-	styles, spare := methodStyles(c)
-	varied := make([]bool, len(c.Methods))
-	for method := range varied {
-		varied[method] = f.varies(method)
-	}
-	type key struct {
-		method  int
-		variant string
-	}
-	given, kin := map[key]style{}, map[int]int{} // kin counts each method's styles
-	for _, p := range f.parts {
-		if p.along.IsMethod() {
-			for _, method := range p.along.places {
-				p.stepStyles = append(p.stepStyles, styles[method])
-			}
-		}
-		for _, pan := range p.panels {
-			for i := range pan.curves {
-				cv := &pan.curves[i]
-				if cv.method >= 0 && !varied[cv.method] && cv.label != "" && len(p.spec.Y) == 1 {
-					cv.variant = ""
-				}
-				k := key{cv.method, cv.variant}
-				if cv.label = join([]string{cv.label, cv.variant}); !slices.ContainsFunc(p.series, span.IsMethod) {
-					k.method = -1 // the panel or x tells the method
-				}
-				namesake := slices.IndexFunc(c.Methods, func(m config.Method) bool { return m.Label == cv.label })
-				switch _, known := given[k]; {
-				case known:
-				case cv.label == "" && cv.method >= 0:
-					cv.style = styles[cv.method]
-					continue
-				case namesake >= 0 && cv.variant != "":
-					given[k] = styles[namesake]
-				case k.method >= 0 && (kin[k.method] == 0 || cv.variant == ""):
-					given[k], kin[k.method] = styles[k.method], max(1, kin[k.method])
-				default:
-					next := spare[0]
-					spare = append(spare[1:], next)
-					if k.method >= 0 && len(p.series[0].places) > 1 { // among several methods, the hue tells which
-						next.colour, next.reference = shade(styles[k.method].colour, kin[k.method]), styles[k.method].reference
-						kin[k.method]++
-					}
-					given[k] = next
-				}
-				cv.style = given[k]
-			}
-			pan.curves = slices.CompactFunc(pan.curves, func(a, b curve) bool {
-				return a.method == b.method && a.label == b.label && samePoints(a, b)
-			})
-		}
-	}
-}
-
-// varies reports whether the method's curves need telling apart. They do not if
-// some panel has several of them, and in no panel do they differ.
-func (f *Figure) varies(method int) bool {
-	several := false
-	for _, pan := range f.panels() {
-		own := slices.DeleteFunc(slices.Clone(pan.curves), func(c curve) bool { return c.method != method })
-		if slices.ContainsFunc(own, func(c curve) bool { return !samePoints(c, own[0]) }) {
-			return true
-		}
-		several = several || len(own) > 1
-	}
-	return !several
-}
-
-func samePoints(a, b curve) bool {
-	return slices.EqualFunc(a.points, b.points, func(p, q point) bool {
-		return p.defined() == q.defined() && (!p.defined() || p.x.Mean == q.x.Mean && p.y.Mean == q.y.Mean)
-	})
 }
 
 func (s style) line() draw.LineStyle {

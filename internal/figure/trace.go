@@ -109,7 +109,7 @@ func (ts *traces) dodge(room vg.Length) (moved bool) {
 			first := left[0].at
 			left = slices.DeleteFunc(left, func(s *spot) bool {
 				d := s.at.Sub(first)
-				near := d.Dot(d) < 2*ts.radius*ts.radius
+				near := d.Dot(d) < 3*ts.radius*ts.radius
 				if near {
 					group = append(group, s)
 				}

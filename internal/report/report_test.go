@@ -1,0 +1,209 @@
+package report
+
+import (
+	"fmt"
+	"html"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/store"
+	"github.com/cbirlab/cbirlab/internal/table"
+)
+
+const (
+	small = "repeats = 3\nsweep.data.size = [1, 2]\n[[figure]]\nwidth = '50mm'\n"
+	claim = "[[claim]]\nid = %q\nsays = %q\nmetric = 'error'\nmethod = 'b'\ndifference = { above = 0 }\n"
+)
+
+// results returns a table in which method a scores 9, 10, 11 and method b 18, 20, 22, plus the point.
+func results(t testing.TB, text string) *table.Table {
+	var size float64
+	study := &config.Study{Name: "toy", Keys: []config.Key{config.Float(&size, "data.size", 0, 1e6, "the size")},
+		Methods: []config.Builtin{{Name: "a", Label: "A"}, {Name: "b", Label: "B"}}, DefaultMethods: []string{"a", "b"},
+		Metrics: []config.Metric{{Name: "error", Label: "Error", Better: config.Lower}}}
+	c, err := config.Parse("toy.toml", ".", []byte("study = 'toy'\n"+text), nil, []*config.Study{study})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Name = "toy"
+	all := table.New(c)
+	for point := range c.Points() {
+		for method := range c.Methods {
+			for repeat := range c.Repeats {
+				all.Runs(point, method)[repeat] = table.Run{State: table.Done, Scores: []table.Score{{Value: float64(point + (method+1)*(9+repeat))}}}
+			}
+		}
+	}
+	return all
+}
+
+func write(t testing.TB, dir string, all *table.Table) *Report {
+	r, err := Write(dir, all, &store.Manifest{Version: "v1.2.3", Inputs: map[string]string{"data.file=r.csv": "c0ffee"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func read(t *testing.T, path ...string) string {
+	text, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func printed(r *Report) string {
+	var b strings.Builder
+	r.Print(&b)
+	return b.String()
+}
+
+func mustContain(t *testing.T, text string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in:\n%.3000s", want, text)
+		}
+	}
+}
+
+func listDir(t *testing.T, dir string) string {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, e := range entries {
+		names = append(names, e.Name())
+	}
+	return strings.Join(names, " ")
+}
+
+// With 2 degrees of freedom, t(0.975) is 4.303, and t = 10√3 has p = 0.0033, which Holm doubles.
+func TestPrint(t *testing.T) {
+	want := `toy: Error; lower is better. Means of 3 repeats, ± half the 95% interval.
+
+data.size  method        mean      minus a  Holm p
+1          a       10.0 ± 2.5
+           b       20.0 ± 5.0  +10.0 ± 2.5   0.007
+2          a       11.0 ± 2.5
+           b       21.0 ± 5.0  +10.0 ± 2.5   0.007
+
+H1 holds: B errs more
+`
+	got := printed(write(t, t.TempDir(), results(t, small+fmt.Sprintf(claim, "H1", "B errs more"))))
+	if diff := cmp.Diff(want, got[:min(len(got), len(want))]); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestFiles(t *testing.T) {
+	whole, reference := t.TempDir(), t.TempDir()
+	write(t, whole, results(t, small))
+	if err := WriteSmall(reference, results(t, small)); err != nil {
+		t.Fatal(err)
+	}
+	want := []string{"claims.csv comparisons.csv report.html summary.csv timings.csv toy.pdf toy.png toy.svg toy.tex trials.csv", "claims.csv toy.svg"}
+	if diff := cmp.Diff(want, []string{listDir(t, whole), listDir(t, reference)}); diff != "" {
+		t.Error(diff)
+	}
+	page := read(t, whole, store.PageFile)
+	mustContain(t, page, "v1.2.3", "c0ffee", "the size", `src="data:image/svg`)
+	for _, link := range regexp.MustCompile(`(?:href|src|srcset)="([^"]*)"`).FindAllStringSubmatch(page, -1) {
+		if strings.Contains(link[1], "://") || strings.Contains(link[1], "ZgotmplZ") {
+			t.Errorf("the page refers to %.80s", link[1])
+		}
+	}
+}
+
+func TestRowsAreSavedBeforeAnyDrawing(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Mkdir(filepath.Join(dir, "toy.svg"), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Write(dir, results(t, small), &store.Manifest{}); err == nil || !strings.Contains(err.Error(), "toy.svg") {
+		t.Errorf("got %v, want an error that names the figure", err)
+	}
+	mustContain(t, listDir(t, dir), "trials.csv", "summary.csv", "comparisons.csv", "claims.csv")
+}
+
+func TestTextStaysText(t *testing.T) {
+	const text = "Müller α = 0.5 a_b & 5% </script><script>x</script> =1+1"
+	all := results(t, fmt.Sprintf("title = %q\nmethod.a.label = %[1]q\n", text)+small+fmt.Sprintf(claim, "=1+1", text))
+	all.Config.Claims[0].Says = text + "\x1b[2J"
+	all.Config.Name = "a#b: 5%"
+	all.Runs(0, 0)[0] = table.Run{State: table.Failed, Error: text}
+	root := t.TempDir()
+	dir := filepath.Join(root, "x?y")
+	if err := os.Mkdir(dir, 0o777); err != nil {
+		t.Fatal(err)
+	}
+	r := write(t, dir, all)
+	var terminal strings.Builder
+	if err := WriteIndex(root, []*Report{r}, &terminal); err != nil {
+		t.Fatal(err)
+	}
+	for _, page := range []string{read(t, dir, store.PageFile), read(t, root, "index.html")} {
+		if strings.Contains(page, "script>") {
+			t.Error("a label became markup")
+		}
+		mustContain(t, html.UnescapeString(page), text, "a%23b:%205%25.pdf")
+	}
+	mustContain(t, read(t, root, "index.html"), `href="x%3Fy/report.html"`)
+	if strings.Contains(terminal.String()+printed(r), "\x1b") {
+		t.Error("a control character reached the terminal")
+	}
+}
+
+func TestFailuresAreShownEverywhere(t *testing.T) {
+	dir, all := t.TempDir(), results(t, small)
+	all.Runs(1, 1)[2] = table.Run{State: table.Failed, Error: "out of cheese"}
+	r := write(t, dir, all)
+	var terminal strings.Builder
+	if err := WriteIndex(dir, []*Report{r}, &terminal); err != nil {
+		t.Fatal(err)
+	}
+	mustContain(t, printed(r), all.Shortfall(), "of 3 repeats, 1 unfinished")
+	mustContain(t, read(t, dir, store.PageFile), all.Shortfall(), "out of cheese", "--method b --point 1 --repeat 2")
+	mustContain(t, terminal.String(), all.Shortfall())
+	mustContain(t, read(t, dir, "index.html"), all.Shortfall())
+}
+
+func TestHugeSweepIsCutShort(t *testing.T) {
+	text := printed(write(t, t.TempDir(), results(t, "repeats = 2\nsweep.data.size = {from = 1, to = 1000, step = 1}\n[[figure]]\nwidth = '50mm'")))
+	if mustContain(t, text, "first 32 of 1000 sweep points"); strings.Count(text, "\n") > terminalRows+6 {
+		t.Errorf("%d lines were printed", strings.Count(text, "\n"))
+	}
+}
+
+func TestVerdictsAreInTheOrderOfTheirIDs(t *testing.T) {
+	want := []string{"M9", "S2a", "S2b", "S2b[k=10]", "S2b[k=5]", "S10"}
+	got := []string{"S10", "S2b", "S2b[k=10]", "M9", "S2b[k=5]", "S2a"}
+	slices.SortStableFunc(got, compareIDs)
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func BenchmarkWrite(b *testing.B) {
+	for name, text := range map[string]string{
+		"small":   "sweep.data.size = [1, 2, 3, 4, 5]",
+		"points":  "repeats = 1\nsweep.data.size = {from = 1, to = 100000, step = 1}",
+		"repeats": "repeats = 100000",
+	} {
+		all := results(b, text)
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				write(b, b.TempDir(), all)
+			}
+		})
+	}
+}
