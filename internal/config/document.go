@@ -52,6 +52,15 @@ func (n *node) override(argument string) error {
 	if !ok || name == "" {
 		return fmt.Errorf("--set %s: expected key=value, as in --set data.missing=0.5", argument)
 	}
+	// Every run has a first figure, written or not, and figure.KEY means that one.
+	if rest, ok := strings.CutPrefix(strings.ToLower(name), "figure."); ok {
+		if !n.has("figure") {
+			n.values["figure"] = []any{map[string]any{}}
+		}
+		if strings.TrimLeft(rest, "0123456789") == rest {
+			name = "figure.1." + rest
+		}
+	}
 	n.doc.sets = append(n.doc.sets, strings.ToLower(name))
 	n.doc.order = append(n.doc.order, strings.ToLower(name))
 

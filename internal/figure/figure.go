@@ -216,5 +216,5 @@ type Format struct {
 	Write     func(f *Figure, w io.Writer) error
 }
 
-// Formats lists every kind of file. Each gives the same bytes on every run.
-var Formats = []Format{{".svg", (*Figure).WriteSVG}, {".png", (*Figure).writePNG}, {".pdf", (*Figure).writePDF}, {".tex", (*Figure).writeTeX}}
+// Formats lists every kind of file, SVG first. Each gives the same bytes on every run.
+var Formats = []Format{{".svg", (*Figure).writeSVG}, {".png", (*Figure).writePNG}, {".pdf", (*Figure).writePDF}, {".tex", (*Figure).writeTeX}}

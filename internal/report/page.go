@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed"
 	"encoding/base64"
@@ -60,10 +59,11 @@ type page struct {
 // picture is a figure within a page. It is drawn a second time for a phone's narrow screen.
 type picture struct {
 	*figure.Figure
-	Link         string // of its files, without the extension
-	Wide, Narrow template.URL
-	Tables       []figure.Grid
-	Remark       string
+	Link   string // of its files, without the extension
+	Wide   template.URL
+	Narrow template.Srcset
+	Tables []figure.Grid
+	Remark string
 }
 
 type verdict struct {
@@ -77,7 +77,7 @@ type setting struct {
 	Changed           bool // from the default
 }
 
-func (r *Report) newPage(m *store.Manifest, figures []*figure.Figure, verdicts []claims.Result, notes []string) (*page, error) {
+func (r *Report) newPage(m *store.Manifest, figures []*figure.Figure, verdicts []claims.Result, notes []string) *page {
 	t, c := r.Table, r.Table.Config
 	p := &page{Name: c.Name, Title: cmp.Or(c.Title, c.Name), Shortfall: t.Shortfall(), Notes: notes,
 		Scope:     fmt.Sprintf("study: %s · sweep points: %d · repeats: %d · seed: %d", c.Study.Name, c.Points(), c.Repeats, c.Seed),
@@ -85,14 +85,10 @@ func (r *Report) newPage(m *store.Manifest, figures []*figure.Figure, verdicts [
 		Files: []string{store.ConfigFile, store.ManifestFile, store.TrialsFile, store.SummaryFile,
 			store.ComparisonsFile, store.ClaimsFile, store.TimingsFile}}
 	for _, f := range figures {
-		pic := picture{Figure: f, Link: link(f.Name)}
+		pic := picture{Figure: f, Link: link(f.Name), Wide: template.URL(dataURL(f))}
 		pic.Tables, pic.Remark = f.Grids()
-		var err error
-		if pic.Wide, err = embed(f); err == nil && f.Width() > config.ColumnWidth {
-			pic.Narrow, err = embed(f.AtWidth(config.ColumnWidth))
-		}
-		if err != nil {
-			return nil, err
+		if f.Width() > config.ColumnWidth {
+			pic.Narrow = template.Srcset(dataURL(f.AtWidth(config.ColumnWidth)))
 		}
 		p.Figures = append(p.Figures, pic)
 	}
@@ -107,14 +103,12 @@ func (r *Report) newPage(m *store.Manifest, figures []*figure.Figure, verdicts [
 	p.Readings, p.Data = settings(c, r.Dir)
 	p.Failures = failures(t)
 	p.MoreFailures = t.Count(table.Failed) - len(p.Failures)
-	return p, nil
+	return p
 }
 
-// embed returns the figure as a data URL, so that the page stands alone.
-func embed(f *figure.Figure) (template.URL, error) {
-	var svg bytes.Buffer
-	err := f.WriteSVG(&svg)
-	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes())), err
+// dataURL holds the whole figure, so that the page stands alone.
+func dataURL(f *figure.Figure) string {
+	return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(f.SVG()))
 }
 
 // link returns a relative path as a URL, whatever its # ? % or colon.

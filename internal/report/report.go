@@ -57,11 +57,7 @@ func Write(dir string, t *table.Table, m *store.Manifest) (*Report, error) {
 		for _, note := range f.Notes {
 			r.Notes = append(r.Notes, f.Name+": "+note)
 		}
-		var files []file
-		for _, format := range figure.Formats {
-			files = append(files, file{f.Name + format.Extension, func(w io.Writer) error { return format.Write(f, w) }})
-		}
-		if err := save(dir, files...); err != nil {
+		if err := save(dir, figureFiles(f, figure.Formats)...); err != nil {
 			return nil, err
 		}
 	}
@@ -69,9 +65,7 @@ func Write(dir string, t *table.Table, m *store.Manifest) (*Report, error) {
 	if unjudged != nil {
 		notes = append(notes, unjudged.Error())
 	}
-	if r.page, err = r.newPage(m, figures, verdicts, slices.Concat(t.Config.Notes, notes)); err != nil {
-		return nil, err
-	}
+	r.page = r.newPage(m, figures, verdicts, slices.Concat(t.Config.Notes, notes))
 	if err := save(dir, pageFile(store.PageFile, "report", r.page)); err != nil {
 		return nil, err
 	}
@@ -86,9 +80,17 @@ func WriteSmall(dir string, t *table.Table) error {
 	}
 	files := []file{claimsFile(verdicts)}
 	for _, f := range figure.All(t) {
-		files = append(files, file{f.Name + ".svg", f.WriteSVG})
+		files = append(files, figureFiles(f, figure.Formats[:1])...)
 	}
 	return save(dir, files...)
+}
+
+func figureFiles(f *figure.Figure, formats []figure.Format) []file {
+	files := make([]file, len(formats))
+	for i, format := range formats {
+		files[i] = file{f.Name + format.Extension, func(w io.Writer) error { return format.Write(f, w) }}
+	}
+	return files
 }
 
 func claimsFile(verdicts []claims.Result) file {

@@ -107,7 +107,7 @@ H1 holds: B errs more
 
 func TestFiles(t *testing.T) {
 	whole, reference := t.TempDir(), t.TempDir()
-	write(t, whole, results(t, small))
+	write(t, whole, results(t, strings.Replace(small, "50mm", "90mm", 1)))
 	if err := WriteSmall(reference, results(t, small)); err != nil {
 		t.Fatal(err)
 	}
@@ -116,7 +116,8 @@ func TestFiles(t *testing.T) {
 		t.Error(diff)
 	}
 	page := read(t, whole, store.PageFile)
-	mustContain(t, page, "v1.2.3", "c0ffee", "the size", `src="data:image/svg`)
+	mustContain(t, page, "v1.2.3", "c0ffee", "the size")
+	mustContain(t, html.UnescapeString(page), `src="data:image/svg+xml;base64,`, `srcset="data:image/svg+xml;base64,`)
 	for _, link := range regexp.MustCompile(`(?:href|src|srcset)="([^"]*)"`).FindAllStringSubmatch(page, -1) {
 		if strings.Contains(link[1], "://") || strings.Contains(link[1], "ZgotmplZ") {
 			t.Errorf("the page refers to %.80s", link[1])
