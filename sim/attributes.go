@@ -40,15 +40,18 @@ func ReadAttributes(path string) (*Attributes, error) {
 		for _, col := range cols {
 			a.Columns = append(a.Columns, Attribute{Name: composed(r.Names[col])})
 		}
-		var images uniqueImages
+		var images imageRows
 		for r.Next() {
 			images.read(r, image, len(cols))
 			for i, col := range cols {
 				a.Columns[i].read(r, col)
 			}
 		}
-		if a.Images = images.names; len(a.Images) == 0 {
-			return nil, r.ErrorAt(0, -1, "found no images")
+		if err := images.check(r, image); err != nil {
+			return nil, err
+		}
+		for _, id := range images.ids {
+			a.Images = append(a.Images, composed(id))
 		}
 		a.Summary = r.Describe("%s, %s", delimited.Count(len(a.Images), "image"), delimited.Count(len(cols), "attribute"))
 		return a, nil

@@ -1,12 +1,31 @@
 package sim
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
+
+// The limits on one file, which docs/data.md states.
+const (
+	maxIDs     = 20_000_000  // distinct users, items, images or queries
+	maxEntries = 250_000_000 // ratings, memberships, features or rows of a trace
+)
+
+// checkLimit fails if the file has more of something than is allowed.
+func checkLimit(r *delimited.Reader, n, limit int, noun string) {
+	if n > limit {
+		failLimit(r, limit, noun)
+	}
+}
+
+// failLimit stands apart so that checkLimit is inlined.
+func failLimit(r *delimited.Reader, limit int, noun string) {
+	r.Fail(-1, "more than the limit of %s", delimited.Count(limit, noun))
+}
 
 // The columns of users' files, by the names that public data sets give them.
 var (
@@ -45,20 +64,40 @@ func namedColumns(r *delimited.Reader, taken ...int) []int {
 	return cols
 }
 
-// uniqueImages reads a column in which each image stands once.
-type uniqueImages struct {
-	idSet
+// imageRows reads a column in which each image must stand once.
+type imageRows struct {
+	ids   []string // as they are spelt, since they may name files
 	lines []int
 }
 
 // read adds the image of the current row, which has so many values.
-func (u *uniqueImages) read(r *delimited.Reader, col, values int) {
-	if i := int(u.idSet.read(r, col)); i < len(u.lines) {
-		r.Fail(col, "image %.80q is also on line %d; give each image one row and an id of its own", u.names[i], u.lines[i])
+func (m *imageRows) read(r *delimited.Reader, col, values int) {
+	m.ids, m.lines = append(m.ids, strings.Clone(r.ID(col))), append(m.lines, r.Line)
+	checkLimit(r, len(m.ids), maxIDs, "image")
+	checkLimit(r, len(m.ids)*values, maxEntries, "value")
+}
+
+// check returns an error if there are no images, or if one stands twice. Sorted
+// hashes clear a million ids several times faster than a map does.
+func (m *imageRows) check(r *delimited.Reader, col int) error {
+	if r.Err() != nil || len(m.ids) == 0 {
+		return r.ErrorAt(0, -1, "found no images")
 	}
-	if u.lines = append(u.lines, r.Line); len(u.lines)*values > maxEntries {
-		r.Fail(-1, "more than the limit of %s", delimited.Count(maxEntries, "value"))
+	seed, hashes := maphash.MakeSeed(), make([]uint64, len(m.ids))
+	for i, id := range m.ids {
+		hashes[i] = maphash.String(seed, composed(id))
 	}
+	if slices.Sort(hashes); len(slices.Compact(hashes)) == len(m.ids) {
+		return nil
+	}
+	lines := map[string]int{}
+	for i, id := range m.ids {
+		if line, ok := lines[composed(id)]; ok {
+			return r.ErrorAt(m.lines[i], col, "image %.80q is also on line %d; give each image one row and an id of its own", id, line)
+		}
+		lines[composed(id)] = m.lines[i]
+	}
+	return nil
 }
 
 // remarks are columns of text, such as names or comments, among the columns of

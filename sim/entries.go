@@ -9,10 +9,8 @@ import (
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
 
-const (
-	maxEntries = 250_000_000 // ratings, memberships or features in one file
-	entryChunk = 1 << 14
-)
+// entryChunk is how many values are allocated at a time.
+const entryChunk = 1 << 14
 
 // entry is one observed cell.
 type entry struct {
@@ -32,14 +30,13 @@ type entries struct {
 // add records a cell from the current row of r.
 func (e *entries) add(r *delimited.Reader, row, col int32, value float32) {
 	if e.count%entryChunk == 0 {
-		e.chunks = append(e.chunks, make([]entry, 0, entryChunk))
+		e.chunks = append(e.chunks, make([]entry, 0, min(e.count, entryChunk)))
 	}
 	last := &e.chunks[len(e.chunks)-1]
 	*last = append(*last, entry{row, col, value})
 	e.steps, e.line = binary.AppendUvarint(e.steps, uint64(r.Line-e.line)), r.Line
-	if e.count++; e.count > maxEntries {
-		r.Fail(-1, "more than the limit of %s", delimited.Count(maxEntries, "value"))
-	}
+	e.count++
+	checkLimit(r, e.count, maxEntries, "value")
 }
 
 // all yields the entries in the file's order.

@@ -11,9 +11,6 @@ import (
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
 
-// maxIDs limits the distinct users, items, images or queries of a file.
-const maxIDs = 20_000_000
-
 // idSet numbers the ids of one column as they appear.
 type idSet struct {
 	names []string
@@ -22,13 +19,12 @@ type idSet struct {
 	// are, and a slice is several times faster than a map.
 	whole []int32
 	last  int32
+	spelt map[string]string // for readWord, by lower case
 }
 
 // read returns the number of the id in a column of the current row.
 func (s *idSet) read(r *delimited.Reader, col int) int32 {
-	if len(s.names) > maxIDs {
-		r.Fail(col, "more than the limit of %s", delimited.Count(maxIDs, "id"))
-	}
+	checkLimit(r, len(s.names), maxIDs, "id")
 	return s.add(r.ID(col))
 }
 
@@ -147,4 +143,22 @@ func (s *idSet) renumber(numbers []int) []string {
 		numbers[i] = int(rank[old])
 	}
 	return names
+}
+
+// readWord is read for a column of a few words that people type, such as
+// classes. Two that differ only in letter case are surely a slip, and fail.
+func (s *idSet) readWord(r *delimited.Reader, col int) int32 {
+	known := len(s.names)
+	n := s.read(r, col)
+	if int(n) == known {
+		if s.spelt == nil {
+			s.spelt = map[string]string{}
+		}
+		word := s.names[n]
+		if other, ok := s.spelt[strings.ToLower(word)]; ok {
+			r.Fail(col, "%.40q is spelt %.40q above; keep to one spelling", word, other)
+		}
+		s.spelt[strings.ToLower(word)] = word
+	}
+	return n
 }

@@ -4,7 +4,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/delimited"
@@ -35,29 +34,26 @@ func ReadImageTable(path string) (*ImageTable, error) {
 		if t.nameFeatures(r.Names, cols); len(cols) == 0 {
 			r.Fail(-1, "expected the columns image, database, perhaps concept, and then one for each feature")
 		}
-		var images uniqueImages
+		var images imageRows
 		var databases, concepts idSet
 		var chunks [][]float32 // so that growing copies nothing
 		var inDatabase []int
 		for n := 0; r.Next(); n++ {
 			images.read(r, image, len(cols))
-			if id := r.Cell(image); r.Err() == nil && id != images.names[n] {
-				images.names[n] = strings.Clone(id) // as it is spelt, since it may name a file
-			}
 			remarks.check(r)
 			inDatabase = append(inDatabase, int(databases.read(r, database)))
 			if concept >= 0 {
-				t.Concept = append(t.Concept, int(concepts.read(r, concept)))
+				t.Concept = append(t.Concept, int(concepts.readWord(r, concept)))
 			}
 			if perChunk := entryChunk/len(cols) + 1; n%perChunk == 0 {
-				chunks = append(chunks, make([]float32, 0, perChunk*len(cols)))
+				chunks = append(chunks, make([]float32, 0, min(n, perChunk)*len(cols)))
 			}
 			chunks[len(chunks)-1] = appendFeatures(chunks[len(chunks)-1], r, cols)
 		}
-		if t.Images = images.names; r.Err() != nil || len(t.Images) == 0 {
-			return nil, r.ErrorAt(0, -1, "found no images")
+		if err := images.check(r, image); err != nil {
+			return nil, err
 		}
-		t.Databases = databases.renumber(inDatabase)
+		t.Images, t.Databases = images.ids, databases.renumber(inDatabase)
 		t.Corpus = &algos.Corpus{
 			Features: &algos.Matrix{Rows: len(t.Images), Cols: len(cols), Data: slices.Concat(chunks...)},
 			Database: inDatabase, Databases: len(t.Databases),

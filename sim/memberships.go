@@ -7,6 +7,9 @@ import (
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
 
+// maxMembershipPairs limits images times classes, the width of a user's row.
+const maxMembershipPairs = 100_000_000
+
 // Memberships holds how far each user puts each image in each property class.
 // Ids are in natural order (u2 before u10).
 type Memberships struct {
@@ -28,7 +31,7 @@ func ReadMemberships(path string, terms *Terms) (*Memberships, error) {
 		var cells entries
 		var class []int32 // of each entry
 		for r.Next() {
-			user, image, c := users.read(r, at[0]), images.read(r, at[1]), classes.read(r, at[2])
+			user, image, c := users.read(r, at[0]), images.read(r, at[1]), classes.readWord(r, at[2])
 			if x, ok := terms.read(r, at[3], users.names[user]); ok {
 				cells.add(r, user, image, float32(x))
 				class = append(class, c)
@@ -43,9 +46,9 @@ func ReadMemberships(path string, terms *Terms) (*Memberships, error) {
 		m.Images, imageRank = images.sorted()
 		m.Classes, classRank = classes.sorted()
 		n := len(m.Images)
-		if n*len(m.Classes) > maxIDs*5 {
+		if n*len(m.Classes) > maxMembershipPairs {
 			return nil, r.ErrorAt(0, -1, "%s in %s are more than the limit of %s",
-				delimited.Count(n, "image"), delimited.Count(len(m.Classes), "class"), delimited.Count(maxIDs*5, "pair"))
+				delimited.Count(n, "image"), delimited.Count(len(m.Classes), "class"), delimited.Count(maxMembershipPairs, "pair"))
 		}
 		for c := range cells.all {
 			c.row, c.col, class = userRank[c.row], classRank[class[0]]*int32(n)+imageRank[c.col], class[1:]

@@ -131,6 +131,7 @@ var badTables = []struct{ format, text, want string }{
 	{"memberships", "ann,p,dark,5\n", "5 is not from 0 to 1"},
 	{"memberships", "ann,p,dark,1\nann,p,dark,0\n", "line 2...on line 1"},
 	{"memberships", "user,image,value\nann,p,1\n", "expected user,image,class,value"},
+	{"memberships", "ann,p,dark,1\nbob,p,Dark,0\n", `line 2, column 3: "Dark" is spelt "dark" above`},
 	{"terms", "ann,low,0.1\nann,Low,0.2\n", "line 2...on line 1"},
 	{"terms", "ann,low,0.1\nann,1,0.2\n", "a term must be a word"},
 	{"terms", "ann,low,2\n", "not a number from 0 to 1"},

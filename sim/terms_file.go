@@ -98,9 +98,8 @@ type pairLines map[[2]string]int
 func (p pairLines) add(r *delimited.Reader, user, kind, name string) {
 	if line, ok := p[[2]string{user, name}]; ok {
 		r.Fail(-1, "user %.40q already has the %s %.40q on line %d; keep one of the two", user, kind, name, line)
-	} else if len(p) >= maxIDs {
-		r.Fail(-1, "more than the limit of %s", delimited.Count(maxIDs, "row"))
 	}
+	checkLimit(r, len(p), maxIDs, "row")
 	p[[2]string{user, name}] = r.Line
 }
 

@@ -38,9 +38,8 @@ func ReadTrace(path string, images []string) (*QueryLog, error) {
 			}
 			if !known {
 				r.Fail(image, "image %.80q is not in the image table; %s", id, suggest.Hint(id, images))
-			} else if rows > maxEntries {
-				r.Fail(-1, "more than the limit of %s", delimited.Count(maxEntries, "row"))
 			}
+			checkLimit(r, rows, maxEntries, "row")
 			if q == len(patterns) {
 				patterns, freqLines = append(patterns, algos.Pattern{Query: i, Freq: 1}), append(freqLines, 0)
 			}

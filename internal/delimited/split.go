@@ -59,7 +59,8 @@ func (s *splitter) plain(line string) bool {
 		line = strings.ReplaceAll(line, "\t", " ")
 	}
 	for from := 0; from <= len(line); {
-		cell, end := line[from:], 0
+		cell := line[from:]
+		var end int
 		if width == 1 {
 			end = strings.IndexByte(cell, mark)
 		} else {

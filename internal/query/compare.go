@@ -18,7 +18,7 @@ import (
 // "not cost < 5" is "cost >= 5".
 func (e *evaluation) comparison(n *node, negated bool) (clause, error) {
 	names := e.attributeNames()
-	at := slices.Index(names, n.text)
+	at := slices.IndexFunc(names, func(header string) bool { return strings.EqualFold(header, n.text) })
 	switch {
 	case at < 0 && slices.Contains(e.Memberships.Classes, n.text):
 		return nil, e.source.errorf(n.token, "%v is a class, not an attribute; it takes no comparison", n.token)
