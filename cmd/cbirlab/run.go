@@ -115,13 +115,13 @@ func present(cmd *cobra.Command, folder *store.Folder, t *table.Table) error {
 
 func writeReport(cmd *cobra.Command, folder *store.Folder, t *table.Table) (*report.Report, error) {
 	r, err := report.Write(folder.Dir, t, folder.Manifest)
-	if err != nil {
+	if r == nil {
 		return nil, failed(err)
 	}
 	for _, note := range r.Notes {
 		fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
 	}
-	return r, nil
+	return r, err // a claim that selects no rows is bad input
 }
 
 func failedRuns(t *table.Table) error {

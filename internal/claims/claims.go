@@ -73,7 +73,7 @@ func Judge(t *table.Table) (results []Result, notes []string, err error) {
 			switch metric := c.Study.Metrics[empty.Metric].Name; {
 			case !t.Has(empty.Metric) && readsFiles(c):
 				notes = append(notes, fmt.Sprintf("claim %s is left out: this data has no %s", id, metric))
-			case len(c.Sets) > 0:
+			case slices.ContainsFunc(c.Sets, mayRemoveRows):
 				notes = append(notes, fmt.Sprintf("claim %s is left out: under --set it selects no rows of %s", id, metric))
 			default:
 				err = errors.Join(err, fmt.Errorf("%s: claim %s selects no rows: one of its methods has no %s at the chosen points; summary.csv shows what there is",
@@ -98,6 +98,12 @@ func parts(c *config.Config, claim config.Claim) func(yield func(string, config.
 			}
 		}
 	}
+}
+
+// mayRemoveRows reports whether an override could take a claim's rows away.
+func mayRemoveRows(set string) bool {
+	key, _, _ := strings.Cut(set, "=")
+	return !slices.Contains([]string{"repeats", "seed"}, strings.ToLower(strings.TrimSpace(key)))
 }
 
 // readsFiles reports whether the config runs on a user's data.

@@ -144,6 +144,7 @@ func TestNoRows(t *testing.T) {
 		sets       []string
 	}{
 		{claim, "toy.toml: claim G selects no rows", nil},
+		{claim, "toy.toml: claim G selects no rows", []string{"repeats=2"}},
 		{head + "mean = {above = 0}\nwhere = {scope = 7}", "toy.toml: claim H selects no rows", nil},
 		{"data.file = 'real.csv'\n" + claim, "[claim G is left out: this data has no gain]", nil},
 		{claim, "[claim G is left out: under --set it selects no rows of gain]", []string{"data.x=1"}},
