@@ -20,18 +20,22 @@ func chooseMixture(y *centred, o ClusterOptions, rng *rand.Rand) (*looSampler, e
 	}
 	var chosen *looSampler
 	var best []float32
-	for {
+	for tolerance := 1.0; ; {
 		errors := aside.minus(s.average(looSettling, 0, rng).mixed).Value
 		if best == nil || excessError(errors, best, 1) <= 0 {
 			best = errors
 		}
-		if excessError(errors, best, 1.002) <= 1 {
+		if excessError(errors, best, 1.002) <= tolerance {
 			chosen = s
 		}
 		if s.k == 1 || excessError(errors, best, 1.05) > 2 { // fewer still would only be worse
 			break
 		}
-		s = s.relabelled(&train, s.merged())
+		labels, peak := s.merged()
+		if tolerance = 1; peak { // the evidence is for this number, so luck must not overrule it
+			tolerance = 3
+		}
+		s = s.relabelled(&train, labels)
 		s.settle(rng)
 	}
 	s = chosen.relabelled(y, chosen.labels)
@@ -83,7 +87,7 @@ type looGroup struct {
 // labels. Each time it takes the pair that leaves the data and the partition
 // likeliest. It stops early where their probability peaks, so that the steps do
 // not pass over a clear number of clusters.
-func (s *looSampler) merged() (labels []int) {
+func (s *looSampler) merged() (labels []int, peak bool) {
 	lambda := s.noise / s.spread
 	occam := make([]float64, len(s.byCount)) // the price of a centre that n cells have fixed
 	for n := range occam {
@@ -100,7 +104,7 @@ func (s *looSampler) merged() (labels []int) {
 		return e
 	}
 	groups, nobody := s.groups(), s.emptyGroup()
-	for rising := false; len(groups) > min(s.k-1, (4*s.k+4)/5); {
+	for rising := len(groups) < s.k; len(groups) > 1; {
 		alone := make([]float64, len(groups))
 		best, from, into := math.Inf(-1), 0, 0
 		for a := range groups {
@@ -111,7 +115,7 @@ func (s *looSampler) merged() (labels []int) {
 				}
 			}
 		}
-		if rising && best <= 0 {
+		if peak = rising && best <= 0; peak || len(groups) <= min(s.k-1, (4*s.k+4)/5) {
 			break
 		}
 		rising = best > 0
@@ -127,7 +131,7 @@ func (s *looSampler) merged() (labels []int) {
 	for _, c := range s.labels {
 		labels = append(labels, renamed[c])
 	}
-	return labels
+	return labels, peak
 }
 
 func (s *looSampler) emptyGroup() *looGroup {
