@@ -206,7 +206,7 @@ func TestSet(t *testing.T) {
 	}
 	for set, want := range map[string]string{
 		"data.users=0": "--set data.users: 0 is not allowed", "users": "expected key=value",
-		"baseline.x=1": "expected a table", "figure.1.x=a": "has 0 [[figure]] tables",
+		"baseline.x=1": "expected a table", "figure.2.x=a": "has 1 [[figure]] tables",
 	} {
 		if _, err := parseSample(text, set); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("--set %s: got %v, want %s", set, err, want)

@@ -56,7 +56,7 @@ func (f *Figure) dress(c *config.Config) {
 				default:
 					next := spare[0]
 					spare = append(spare[1:], next)
-					if k.method >= 0 && len(p.series[0].places) > 1 { // among several methods, the hue tells which
+					if k.method >= 0 && (len(p.series[0].places) > 1 || size(p.series)*len(p.spec.Y) <= 3) { // the hue tells the method
 						next.colour, next.reference = shade(styles[k.method].colour, kin[k.method]), styles[k.method].reference
 						kin[k.method]++
 					}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Grid is the numbers of the panels that one [[figure]] table makes, as text.
@@ -60,7 +61,9 @@ func (p *part) grid(f *Figure) Grid {
 		}
 	}
 	for _, pan := range p.panels {
-		if heading := f.heading(pan); heading != "" {
+		if heading := f.heading(pan); len(p.panels) == 1 && pan.title == "" {
+			g.Title = strings.TrimSpace(heading + " " + g.Title)
+		} else {
 			g.Rows = append(g.Rows, Row{heading})
 		}
 		first := len(g.Rows)

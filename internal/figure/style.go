@@ -74,7 +74,7 @@ func methodStyles(c *config.Config) (styles, spare []style) {
 		}
 	}
 	for n := range 2 * len(markers) {
-		if next := nthStyle(n); !slices.ContainsFunc(styles, func(s style) bool { return !s.reference && s.marker == next.marker }) {
+		if next := nthStyle(len(markers) + n); !slices.ContainsFunc(styles, func(s style) bool { return !s.reference && s.marker == next.marker }) {
 			spare = append(spare, next)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 // article class. One that is wider or longer goes on in further blocks.
 const (
 	texWidth   = 345
-	texPadding = 8 // points between columns
+	texPadding = 6 // points between columns
 	texRows    = 42
 )
 
@@ -27,14 +27,17 @@ func (f *Figure) writeTeX(w io.Writer) error {
 	caption := strings.Join(slices.Concat([]string{f.Caption, NumberKey(f.repeats)}, f.Notes, []string{remark, f.shortfall}), " ")
 
 	var b bytes.Buffer
-	fmt.Fprintf(&b, "%% Needs \\usepackage{booktabs}.\n\\begin{table}[htbp]\n\\caption{%s}\n\\label{tab:%s}\n\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\n",
+	fmt.Fprintf(&b, "%% Needs \\usepackage{booktabs}.\n\\begin{table}[htbp]\n\\caption{%s}\n\\label{tab:%s}\n\\smallskip\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\n",
 		escapeTeX(strings.Join(strings.Fields(caption), " ")), notInLabel.ReplaceAllString(f.Name, "-"), texPadding/2)
-	used := len(caption) / 60
+	used, floats := len(caption)/60, 1
 	for _, g := range grids {
 		for _, block := range g.split(min(texWidth, f.sheet.width)) {
 			if used += len(block.Rows) + 6; used > texRows+12 && bytes.HasSuffix(b.Bytes(), []byte("\\medskip\n")) {
-				// LaTeX holds only so many waiting floats, so each page is sent out.
-				fmt.Fprintf(&b, "\\end{table}\n\\clearpage\n\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\nTable~\\thetable, continued. %s\\par\\smallskip\n",
+				b.WriteString("\\end{table}\n")
+				if floats++; floats%10 == 0 { // LaTeX holds only so many waiting floats
+					b.WriteString("\\clearpage\n")
+				}
+				fmt.Fprintf(&b, "\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\nTable~\\thetable, continued. %s\\par\\smallskip\n",
 					texPadding/2, escapeTeX(f.shortfall))
 				used = len(block.Rows) + 6
 			}
@@ -48,7 +51,7 @@ func (f *Figure) writeTeX(w io.Writer) error {
 
 // texWidthOf estimates a text's width in Computer Modern at 8 pt.
 func texWidthOf(s string) vg.Length {
-	return widthOf(Plain(s), 8) + 4*vg.Length(strings.Count(s, "±"))
+	return widthOf(Plain(s), 8) - 2*vg.Length(strings.Count(s, " ± "))
 }
 
 // widths returns the room that each column needs. Headers and names may wrap.
@@ -124,7 +127,7 @@ func (g Grid) writeTabular(b *bytes.Buffer, room vg.Length) {
 	// fitted sets a text that is too wide for its column in a box that wraps it.
 	fitted := func(s string, width vg.Length, ragged string) string {
 		if texWidthOf(s) <= width {
-			return escapeTeX(s)
+			return strings.ReplaceAll(escapeTeX(s), ` $\pm$ `, `$\pm$`)
 		}
 		return fmt.Sprintf(`\parbox[b]{%.0fpt}{\%s %s\strut}`, width, ragged, escapeTeX(s))
 	}
