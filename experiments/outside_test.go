@@ -60,7 +60,6 @@ func TestBadProgramsFailTheirTrialAndLeaveNothingBehind(t *testing.T) {
 		"sleep 600":                            "no answer within the timeout",
 		"echo hello; sleep 600":                `"hello"`,
 		`echo '{"id":1,"values":[NaN]}'`:       "finite numbers",
-		`echo '{"id":1,"values":[null]}'`:      "holds null",
 		`echo '{"id":7,"values":[1]}'`:         `repeat the request's "id", 1`,
 		`echo '{"id":1,"values":"one"}'`:       "bad answer",
 		`echo '{"id":1,"values":[]}'; sleep 9`: "expected one value",

@@ -27,7 +27,8 @@ type trial struct {
 func (t *trial) stream(name string) *rand.Rand { return sim.Stream(t.seed, t.repeat, name) }
 
 // ask sends request to the trial's outside program and decodes its answer. Both
-// are structs with JSON tags; the harness adds "id", "seed" and "parameters".
+// are structs with JSON tags; the harness adds "id", "seed" and "parameters". The
+// answer's numbers need a type that refuses null, which would otherwise pass as 0.
 func (t *trial) ask(request, answer any) error {
 	return t.outside.ask(t.ctx, t.stream("outside").Uint32(), request, answer)
 }

@@ -4,7 +4,6 @@ package program
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -141,9 +139,6 @@ func (p *Process) Ask(ctx context.Context, seed uint32, request, answer any) err
 	}
 }
 
-// A null in a list would silently decode as 0.
-var nullItem = regexp.MustCompile(`[\[,]\s*null`)
-
 func (p *Process) decode(line []byte, answer any) error {
 	var head struct{ ID *int }
 	if err := json.Unmarshal(line, &head); err != nil {
@@ -151,9 +146,6 @@ func (p *Process) decode(line []byte, answer any) error {
 	}
 	if head.ID == nil || *head.ID != p.asked {
 		return fmt.Errorf(`the answer must repeat the request's "id", %d: %.80q`, p.asked, line)
-	}
-	if bytes.Contains(line, []byte("null")) && nullItem.Match(line) {
-		return errors.New("a list in the answer holds null")
 	}
 	if err := json.Unmarshal(line, answer); err != nil {
 		return fmt.Errorf("bad answer: %w", err)
