@@ -100,13 +100,13 @@ func align(reference *table.Table, c *config.Config) (aligned *table.Table, gaps
 
 // pointKey spells the values that the keys have at the point, as results show them.
 func pointKey(c *config.Config, point int, keys []int) string {
-	var text string
+	var values []string
 	for _, key := range keys {
 		v := c.Values[key]
 		if i := slices.IndexFunc(c.Sweep, func(s config.Sweep) bool { return s.Key == key }); i >= 0 {
 			v = c.Sweep[i].Shown[c.Position(point, i)]
 		}
-		text += v.TOML() + "\n"
+		values = append(values, v.TOML())
 	}
-	return text
+	return strings.Join(values, "\n")
 }
