@@ -160,7 +160,7 @@ func fit(values []stats.Summary, log bool) *axis {
 // ticks returns the ticks for an axis of that length, with labels about room apart.
 func (a *axis) ticks(length, room vg.Length) []plot.Tick {
 	var ticks []plot.Tick
-	count := max(3, float64(length/room))
+	count := max(4, float64(length/room))
 	switch {
 	case a.names != nil:
 		for i, name := range a.names {

@@ -29,9 +29,8 @@ const (
 type Figure struct {
 	Name    string // of its files
 	Caption string
-	// Notes say what is drawn otherwise than asked. They are printed on the figure too.
-	Notes []string
 
+	notes       []string      // what is drawn otherwise than asked; the figure says it too
 	spec        config.Figure // the keys that hold for the whole figure
 	parts       []*part
 	configTitle string
@@ -107,16 +106,23 @@ func build(t *table.Table, specs []config.Figure) *Figure {
 		}
 		p := place(t, spec, series)
 		p.thin(room, f)
-		p.gather()
+		if p.gather(); len(p.panels[0].curves) == 0 {
+			f.note("No value of %s lies at the chosen points; summary.csv shows what there is.", t.Config.Study.Metrics[spec.Y[0]].Name)
+		}
 		f.parts = append(f.parts, p)
 	}
 	f.dress(t.Config)
 	f.Caption = f.caption()
 	f.sheet = f.layOut()
-	if f.sheet.lacksGlyphs {
-		f.note("The font lacks some characters of the text, so the PNG and the PDF show boxes for them.")
-	}
 	return f
+}
+
+// Notes returns sentences on what is drawn otherwise than asked.
+func (f *Figure) Notes() []string {
+	if f.sheet.lacksGlyphs {
+		return append(slices.Clip(f.notes), "The font lacks some characters of the text, so the PNG and the PDF show boxes for them.")
+	}
+	return f.notes
 }
 
 // drawable replaces the metrics that the data does not define.
@@ -164,8 +170,8 @@ func (f *Figure) drawable(t *table.Table, specs []config.Figure) []config.Figure
 }
 
 func (f *Figure) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(f.Notes, text) {
-		f.Notes = append(f.Notes, text)
+	if text := fmt.Sprintf(format, args...); !slices.Contains(f.notes, text) {
+		f.notes = append(f.notes, text)
 	}
 }
 

@@ -26,7 +26,7 @@ func testStudy() *config.Study {
 			config.Choice(&word, "model.word", "", "red", "green", "blue")},
 		Metrics: []config.Metric{{Name: "error", Label: "Error", Unit: "%", Better: config.Lower}, {Name: "score", Label: "Score", Unit: "%", Better: config.Higher}},
 		Axes:    []config.Axis{{Name: "scope", Label: "Scope"}}}
-	for _, name := range strings.Fields("a b c d e f truth") {
+	for name := range strings.FieldsSeq("a b c d e f truth") {
 		s.Methods = append(s.Methods, config.Builtin{Name: name, Label: "Method " + strings.ToUpper(name), Reference: name == "truth"})
 	}
 	return s
@@ -212,6 +212,11 @@ func TestUndefinedMetricGivesWay(t *testing.T) {
 	}
 }
 
+func TestEmptyFigureSaysWhy(t *testing.T) {
+	notes := All(fill(t, "[[figure]]\nwhere = {scope = 7}", rising))[0].Notes()
+	checkTexts(t, strings.Join(notes, " "), []string{"No value of error"})
+}
+
 func TestShortfallIsShown(t *testing.T) {
 	results := fill(t, sweepX, rising)
 	results.Runs(1, 0)[2] = table.Run{State: table.Failed}
@@ -321,7 +326,7 @@ func TestLegendLiesOutsideTheData(t *testing.T) {
 func TestHugeSweepIsThinnedAndSaysSo(t *testing.T) {
 	f := All(fill(t, "[sweep]\n'data.x' = {from = 1, to = 300, step = 1}\n'data.y' = {from = 1, to = 30, step = 1}", rising))[0]
 	want := []string{"24 of the 30 values of data.y are shown; summary.csv has all.", "125 of the 300 values of data.x are shown; summary.csv has all."}
-	if diff := cmp.Diff(want, f.Notes); diff != "" {
+	if diff := cmp.Diff(want, f.Notes()); diff != "" {
 		t.Error(diff)
 	}
 	if steps := f.parts[0].steps; steps[0] != "1" || steps[len(steps)-1] != "300" {

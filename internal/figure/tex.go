@@ -24,7 +24,7 @@ var notInLabel = regexp.MustCompile(`[^A-Za-z0-9.-]+`)
 // writeTeX writes table environments for \input. They need booktabs and nothing else.
 func (f *Figure) writeTeX(w io.Writer) error {
 	grids, remark := f.Grids()
-	caption := strings.Join(slices.Concat([]string{f.Caption, NumberKey(f.repeats)}, f.Notes, []string{remark, f.shortfall}), " ")
+	caption := strings.Join(slices.Concat([]string{f.Caption, NumberKey(f.repeats)}, f.notes, []string{remark, f.shortfall}), " ")
 
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "%% Needs \\usepackage{booktabs}.\n\\begin{table}[htbp]\n\\caption{%s}\n\\label{tab:%s}\n\\smallskip\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\n",

@@ -67,7 +67,7 @@ func TestTextIsShownAsTypedInPDF(t *testing.T) {
 
 func TestMissingGlyphsAreReported(t *testing.T) {
 	f := All(fill(t, "[[figure]]\ntitle = '中文 😀'\nwidth = 'column'", rising))[0]
-	checkTexts(t, strings.Join(f.Notes, " "), []string{"font lacks"})
+	checkTexts(t, strings.Join(f.Notes(), " "), []string{"font lacks"})
 	checkTexts(t, svgText(t, f), []string{"中文 😀"})
 	written(t, f, ".pdf")
 	written(t, f, ".png")

@@ -78,7 +78,7 @@ func (fr *frame) traces() *traces {
 			ts.all = append(ts.all, t)
 		}
 	}
-	if !p.categorical && every == 1 && ts.dodge(size.X/vg.Length(len(p.steps))) {
+	if !p.categorical && every == 1 && ts.dodge(fr.area, size.X/vg.Length(len(p.steps))) {
 		fr.dodged = true
 	}
 	// References lie beneath the rest.
@@ -94,9 +94,9 @@ func bound(s stats.Summary, end int) float64 {
 	return [2]float64{s.Low, s.High}[end]
 }
 
-// dodge sets side by side the markers that would hide each other, within about
-// half of the room between steps. It reports whether it moved any.
-func (ts *traces) dodge(room vg.Length) (moved bool) {
+// dodge sets side by side the markers that would hide each other, within the
+// area and the room between steps. It reports whether it moved any.
+func (ts *traces) dodge(area vg.Rectangle, room vg.Length) (moved bool) {
 	for step := 0; len(ts.all) > 0 && step < len(ts.all[0].spots); step++ {
 		var left []*spot
 		for _, t := range ts.all {
@@ -116,8 +116,10 @@ func (ts *traces) dodge(room vg.Length) (moved bool) {
 				return near
 			})
 			pitch := min(1.9*ts.radius, min(20, 0.7*room)/vg.Length(len(group)))
+			spread := pitch * vg.Length(len(group)-1)
+			start := min(max(first.X-spread/2, area.Min.X+ts.radius), area.Max.X-spread) - first.X
 			for i, s := range group {
-				s.aside = pitch * (vg.Length(i) - vg.Length(len(group)-1)/2)
+				s.aside = start + pitch*vg.Length(i)
 			}
 			moved = moved || len(group) > 1
 		}

@@ -54,7 +54,7 @@ func Write(dir string, t *table.Table, m *store.Manifest) (*Report, error) {
 
 	figures := figure.All(t)
 	for _, f := range figures {
-		for _, note := range f.Notes {
+		for _, note := range f.Notes() {
 			r.Notes = append(r.Notes, f.Name+": "+note)
 		}
 		if err := save(dir, figureFiles(f, figure.Formats)...); err != nil {
