@@ -1,7 +1,9 @@
 package experiments
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,10 +16,14 @@ import (
 // ImageJob asks for one method of the mmm study on a whole image table and query
 // log, with nothing held out.
 type ImageJob struct {
-	Table, Trace string   // paths; with no trace, no image is warm
-	Method       string   // one of ImageMethods, in any letter case
-	Sets         []string // model keys, as "model.capacity=6"
-	Seed         uint64
+	Table, Trace string // paths; with no trace, no image is warm
+	Method       string // one of ImageMethods, in any letter case
+	// Capacity takes the place of model.capacity. If it is 0 it is a third of the
+	// databases, and at least 4: a fixed number would miss most of a large
+	// collection whose databases are not alike.
+	Capacity int
+	Sets     []string // the other model keys, as "model.adjust=root"
+	Seed     uint64
 }
 
 // ImageMethods names the methods of the mmm study that need no truth.
@@ -51,10 +57,14 @@ func (job ImageJob) Open(ctx context.Context, o Options) (*ImageSearch, error) {
 	if err != nil {
 		return nil, err
 	}
+	if slices.ContainsFunc(job.Sets, func(set string) bool { return strings.Contains(set, "capacity") }) {
+		return nil, errors.New("--set model.capacity is not allowed here; use --capacity")
+	}
 	files, err := readImageFiles(&inputs{ctx: ctx, messages: o.Messages}, job.Table, job.Trace)
 	if err != nil {
 		return nil, err
 	}
+	s.Capacity = cmp.Or(job.Capacity, max(s.Capacity, (files.index.Databases+2)/3))
 	data := &mmmData{index: files.index, train: files.trace}
 	task := data.task(&trial{ctx: ctx, seed: job.Seed, workers: 1, stages: new(stages)}, s.mmmModelKeys)
 	answer, err := task.answer(mmmMethods[at].run)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/experiments"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/suggest"
@@ -16,8 +15,7 @@ import (
 
 // imageFlags are the flags of the commands that read an image table.
 type imageFlags struct {
-	job      experiments.ImageJob
-	capacity int
+	job experiments.ImageJob
 }
 
 func (f *imageFlags) register(cmd *cobra.Command, method string, methods []string) {
@@ -25,7 +23,6 @@ func (f *imageFlags) register(cmd *cobra.Command, method string, methods []strin
 	flags.StringVar(&f.job.Table, "table", "", "the image table, a `file` of image,database,<feature>...")
 	flags.StringVar(&f.job.Trace, "trace", "", "the query log, a `file` of query,image[,freq]")
 	flags.StringVar(&f.job.Method, "method", method, "one of "+strings.Join(methods, ", "))
-	flags.IntVar(&f.capacity, "capacity", 4, "most databases in a cluster")
 	flags.StringArrayVar(&f.job.Sets, "set", nil, "set a model key, as `model.key=value`; may be repeated")
 	flags.Uint64Var(&f.job.Seed, "seed", 1, "seed of the random method")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(methods, cobra.ShellCompDirectiveNoFileComp)))
@@ -36,11 +33,11 @@ func (f *imageFlags) open(cmd *cobra.Command, sets ...string) (*experiments.Imag
 	if f.job.Table == "" {
 		return nil, fmt.Errorf("%s needs --table FILE; cbirlab features makes one from photos", cmd.Name())
 	}
-	if f.capacity < 1 {
-		return nil, fmt.Errorf("--capacity %d is not allowed; expected 1 or more", f.capacity)
+	if f.job.Capacity < 1 && cmd.Flags().Changed("capacity") {
+		return nil, fmt.Errorf("--capacity %d is not allowed; expected 1 or more", f.job.Capacity)
 	}
 	job := f.job
-	job.Sets = slices.Concat(sets, []string{fmt.Sprint("model.capacity=", min(f.capacity, algos.MaxDatabases))}, job.Sets)
+	job.Sets = slices.Concat(sets, job.Sets)
 	defer showLife(cmd.ErrOrStderr(), "building the model")()
 	return job.Open(cmd.Context(), experiments.Options{Messages: cmd.ErrOrStderr()})
 }
@@ -81,5 +78,6 @@ Clusters are numbered from 1. The method of Shyu et al. (2004) is greedy.`,
 		},
 	}
 	f.register(cmd, "coaccess", methods)
+	cmd.Flags().IntVar(&f.job.Capacity, "capacity", 4, "most databases in a cluster")
 	return cmd
 }

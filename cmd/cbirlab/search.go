@@ -55,7 +55,7 @@ The system of Shyu et al. (2004) is --method greedy --ranker mmm.`,
 	}
 	r.register(cmd, "adaptive", experiments.ImageMethods())
 	flags := cmd.Flags()
-	flags.Lookup("capacity").Usage = "most databases that a query searches"
+	flags.IntVar(&r.job.Capacity, "capacity", 0, "most databases that a query searches (default: a third of them, and at least 4)")
 	flags.IntVar(&r.top, "top", 20, "images to list for each query")
 	flags.StringVar(&r.ranker, "ranker", string(algos.RankDiffusion), "one of "+strings.Join(rankerNames(), ", "))
 	flags.Float64Var(&r.colourFloor, "colour-floor", algos.DefaultColourFloor, "for a new photo: the value that the table was made with")

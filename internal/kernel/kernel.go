@@ -1,8 +1,8 @@
 // Package kernel holds the vector routines under the algorithms.
 //
 // Each has AVX-512 and AVX2 versions, written by the program in gen, and a
-// portable version in Go; [Product] also has one for NEON. All give the same
-// bits: a product is one chain of fused multiply-adds in a fixed order, and a
+// portable version in Go; [Product] and [Overlap] also have one for NEON. All
+// give the same bits: a product is one chain of fused multiply-adds in a fixed order, and a
 // sum across lanes always keeps [Lanes] partial sums.
 //
 // The best path that the processor has is chosen at start. The environment

@@ -51,7 +51,11 @@ func Overlap(keys, table []uint16, query []Bin) {
 	for _, bin := range query {
 		need(bin.Column >= 0 && bin.Column+len(keys) <= len(table))
 	}
-	overlap(keys, table, query)
+	if active == neon {
+		overlapNEON(keys, table, query)
+	} else {
+		overlap(keys, table, query)
+	}
 }
 
 // min(value, cell) is value less its excess over cell. A quarter may overflow on
