@@ -109,12 +109,12 @@ func (t *rowTable) cluster(start *Matrix, o ClusterOptions, rng *rand.Rand, mem 
 	}
 
 	// Each restart has its own random stream and the results are compared in
-	// order, so neither the batches nor the workers can reach the answer.
-	batch := make([]*assignment, min(o.Restarts, restartBatch))
+	// order, so the workers cannot reach the answer.
+	batch := make([]*assignment, min(o.Restarts, restartBatch, 1+spareBytes/(4*t.rows*(2+greedyTrials(o.K)))))
 	for r := range batch {
 		batch[r] = t.newAssignment(mem)
 	}
-	for len(runs) < min(o.Workers, len(batch)) {
+	for len(runs) < min(o.Workers, len(batch), 1+spareBytes/(16*(o.K*t.sumWidth+t.rows))) {
 		runs = append(runs, t.newRun(o.K, mem))
 	}
 	for left := o.Restarts; left > 0; left -= len(batch) {
@@ -139,8 +139,13 @@ func (t *rowTable) cluster(start *Matrix, o ClusterOptions, rng *rand.Rand, mem 
 	return fit
 }
 
-// restartBatch is how many restarts are seeded together and held in memory.
-const restartBatch = 16
+const (
+	// restartBatch is the most restarts that are seeded together.
+	restartBatch = 16
+	// spareBytes is about the most memory spent on seeding restarts together, and
+	// again on running them side by side. A very large fit does less of both.
+	spareBytes = 256 << 20
+)
 
 // distinctStarts drops each start that groups the rows as an earlier one does,
 // and so would end where it ends. On well separated data that is most of them.

@@ -11,7 +11,7 @@ import (
 // An assignment is the state of one restart.
 type assignment struct {
 	rng       *rand.Rand
-	seeds     []int
+	seeds     []int32
 	labels    []int32   // each row's nearest centre
 	near      []float32 // and its distance from it
 	objective float64

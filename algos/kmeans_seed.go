@@ -8,9 +8,9 @@ import (
 )
 
 // unusedRow draws uniformly from the rows that are not yet seeds.
-func (a *assignment) unusedRow(rows int) int {
+func (a *assignment) unusedRow(rows int) int32 {
 	for {
-		if i := a.rng.IntN(rows); !slices.Contains(a.seeds, i) {
+		if i := int32(a.rng.IntN(rows)); !slices.Contains(a.seeds, i) {
 			return i
 		}
 	}
@@ -20,7 +20,7 @@ func (a *assignment) unusedRow(rows int) int {
 func (r *lloydRun) seedAtRandom(a *assignment) {
 	for c := range r.centres.Rows {
 		a.seeds = append(a.seeds, a.unusedRow(r.rows))
-		r.row(r.centres.Row(c), a.seeds[c], r.spare)
+		r.row(r.centres.Row(c), int(a.seeds[c]), r.spare)
 	}
 	r.prepare(r.centres)
 	r.assignAll(a)
@@ -34,7 +34,7 @@ func (r *lloydRun) seedAtRandom(a *assignment) {
 // table measures the candidates of all.
 func (t *rowTable) seedGreedily(starts []*assignment, o ClusterOptions, mem *scratch) {
 	trials := greedyTrials(o.K)
-	s := t.newSeeding(len(starts)*trials, o.Workers, mem)
+	s := t.newSeeding(len(starts)*trials, o, mem)
 	winners := make([]int, len(starts))
 	for _, a := range starts {
 		for i := range t.rows {
@@ -65,9 +65,9 @@ func (t *rowTable) seedGreedily(starts []*assignment, o ClusterOptions, mem *scr
 		}
 		inParallel(o.Workers, len(s.dist), func(_, b int) {
 			from := b * blockRows
-			n := len(t.block(from))
 			for r, a := range starts {
-				kernel.Closer(a.labels[from:], a.near[from:][:n], s.dist[b][winners[r]*n:], int32(c))
+				dist := s.distancesOf(winners[r], b)
+				kernel.Closer(a.labels[from:], a.near[from:][:len(dist)], dist, int32(c))
 			}
 		})
 	}
@@ -79,9 +79,10 @@ func greedyTrials(k int) int { return 2 + int(math.Log(float64(k))) }
 // levels, so that a weighted draw reads only a few of the rows.
 type seeding struct {
 	*rowTable
+	picks      []int32 // the candidates' rows
 	candidates *centres
-	picks      []int       // their rows
 	dist       [][]float32 // for each block, as distances gives them
+	everyRow   bool        // dist holds the distances from every row, not only the picks
 	tiles      [][]float32 // for each worker
 	spare      []float64
 
@@ -90,37 +91,63 @@ type seeding struct {
 	lanes  []float32 // by candidate, block and lane
 }
 
-func (t *rowTable) newSeeding(most, workers int, mem *scratch) *seeding {
-	s := &seeding{rowTable: t, candidates: t.newCentres(most, mem), picks: make([]int, 0, most), spare: mem.f64.take(t.width)}
+func (t *rowTable) newSeeding(picks int, o ClusterOptions, mem *scratch) *seeding {
+	s := &seeding{rowTable: t, picks: make([]int32, 0, picks), spare: mem.f64.take(t.width)}
+	// If a small table will yield more picks than it has rows, measure each row once.
+	measured := picks
+	if s.everyRow = picks*(o.K-1) > t.rows && t.rows*max(t.rows, t.width) <= 1<<22; s.everyRow {
+		measured = t.rows
+	}
+	s.candidates = t.newCentres(measured, mem)
 	for from := 0; from < t.rows; from += blockRows {
-		s.dist = append(s.dist, mem.f32.take(eights(most)*len(t.block(from))))
+		s.dist = append(s.dist, mem.f32.take(eights(measured)*len(t.block(from))))
 	}
-	for range max(1, min(workers, len(s.dist))) {
-		s.tiles = append(s.tiles, newTile(most, mem))
+	for range max(1, min(o.Workers, len(s.dist))) {
+		s.tiles = append(s.tiles, newTile(measured, mem))
 	}
-	s.totals, s.blocks, s.lanes = mem.f64.take(most), mem.f32.take(most*len(s.dist)), mem.f32.take(most*len(s.dist)*kernel.Lanes)
+	s.totals, s.blocks, s.lanes = mem.f64.take(picks), mem.f32.take(picks*len(s.dist)), mem.f32.take(picks*len(s.dist)*kernel.Lanes)
+	if s.everyRow {
+		s.setCandidates(t.index[:t.rows])
+		inParallel(len(s.tiles), len(s.dist), func(worker, b int) { s.distances(s.dist[b], s.candidates, t.block(b*blockRows), s.tiles[worker]) })
+	}
 	return s
+}
+
+func (s *seeding) setCandidates(rows []int32) {
+	s.candidates.Rows = len(rows)
+	for p, i := range rows {
+		s.row(s.candidates.Row(p), int(i), s.spare)
+	}
+	s.prepare(s.candidates)
+}
+
+// distancesOf returns the distances from pick p to the rows of block b.
+func (s *seeding) distancesOf(p, b int) []float32 {
+	if s.everyRow {
+		p = int(s.picks[p])
+	}
+	n := len(s.block(b * blockRows))
+	return s.dist[b][p*n:][:n]
 }
 
 // measure scores the picks, of which each start has the given number.
 func (s *seeding) measure(starts []*assignment, each int) {
-	s.candidates.Rows = len(s.picks)
-	for p, i := range s.picks {
-		s.row(s.candidates.Row(p), i, s.spare)
+	if !s.everyRow {
+		s.setCandidates(s.picks)
 	}
-	s.prepare(s.candidates)
 	blocks := len(s.dist)
 	inParallel(len(s.tiles), blocks, func(worker, b int) {
 		from := b * blockRows
-		rows := s.block(from)
-		s.distances(s.dist[b], s.candidates, rows, s.tiles[worker])
+		if !s.everyRow {
+			s.distances(s.dist[b], s.candidates, s.block(from), s.tiles[worker])
+		}
 		for p, i := range s.picks {
-			dist := s.dist[b][p*len(rows):][:len(rows)]
-			if from <= i && i < from+blockRows {
-				dist[i-from] = 0 // even for an empty row, so that none is drawn twice
+			dist := s.distancesOf(p, b)
+			if self := int(i) - from; 0 <= self && self < blockRows {
+				dist[self] = 0 // even for an empty row, so that none is drawn twice
 			}
 			l := (*[kernel.Lanes]float32)(s.lanes[(p*blocks+b)*kernel.Lanes:])
-			kernel.MinSums(l, starts[p/each].near[from:][:len(rows)], dist)
+			kernel.MinSums(l, starts[p/each].near[from:][:len(dist)], dist)
 			s.blocks[p*blocks+b] = l[0] + l[1] + l[2] + l[3] + (l[4] + l[5] + l[6] + l[7]) +
 				(l[8] + l[9] + l[10] + l[11] + (l[12] + l[13] + l[14] + l[15]))
 		}
@@ -134,13 +161,13 @@ func (s *seeding) measure(starts []*assignment, each int) {
 }
 
 // draw picks a row in proportion to a.near, which is what the winner left.
-func (s *seeding) draw(a *assignment, winner int) int {
+func (s *seeding) draw(a *assignment, winner int) int32 {
 	blocks := len(s.dist)
 	b, rest := walkWeights(s.blocks[winner*blocks:][:blocks], 1, float64(a.rng.Float64()*s.totals[winner]))
 	lane, rest := walkWeights(s.lanes[(winner*blocks+b)*kernel.Lanes:][:kernel.Lanes], 1, rest)
 	first := b*blockRows + lane
 	i, _ := walkWeights(a.near[first:min((b+1)*blockRows, s.rows)], kernel.Lanes, rest)
-	return first + i
+	return int32(first + i)
 }
 
 // walkWeights lays every step-th weight end to end, and returns the one under

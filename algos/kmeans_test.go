@@ -3,149 +3,12 @@ package algos
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 )
-
-var gap = float32(math.NaN())
-
-func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
-
-func tableOf(rows ...[]float32) *Matrix {
-	return &Matrix{Rows: len(rows), Cols: len(rows[0]), Data: slices.Concat(rows...)}
-}
-
-// blobs returns rows that lie within 0.2 of one of the given number of centres,
-// or anywhere in the unit cube if that is 0.
-func blobs(rng *rand.Rand, rows, cols, groups int) *Matrix {
-	m := NewMatrix(rows, cols)
-	for p := range m.Data {
-		m.Data[p] = rng.Float32()
-	}
-	if groups > 0 {
-		centres := blobs(rng, groups, cols, 0)
-		for i := range rows {
-			for j, v := range centres.Row(i * groups / rows) {
-				m.Row(i)[j] = min(max(v+float32(0.4*(m.Row(i)[j]-0.5)), 0), 1)
-			}
-		}
-	}
-	return m
-}
-
-func withGaps(rng *rand.Rand, m *Matrix, missing float64) *Matrix {
-	out := &Matrix{m.Rows, m.Cols, slices.Clone(m.Data)}
-	for p := range out.Data {
-		if rng.Float64() < missing {
-			out.Data[p] = gap
-		}
-	}
-	return out
-}
-
-func optionsFor(k int, d Distance) ClusterOptions {
-	o := DefaultClusterOptions()
-	o.K, o.Distance = k, d
-	return o
-}
-
-// plainDistance follows the definitions, in float64. A hole is NaN.
-func plainDistance(a, b []float32, o ClusterOptions) float64 {
-	var ab, aa, bb, ownA, ownB, squares, shared float64
-	for j := range a {
-		x, y := float64(a[j]), float64(b[j])
-		if !math.IsNaN(x) {
-			ownA += x * x
-		}
-		if !math.IsNaN(y) {
-			ownB += y * y
-		}
-		if !math.IsNaN(x + y) {
-			ab, aa, bb, squares, shared = ab+x*y, aa+x*x, bb+y*y, squares+(x-y)*(x-y), shared+1
-		}
-	}
-	if o.EDCNorm == OwnNorm {
-		aa, bb = ownA, ownB
-	}
-	switch {
-	case o.Distance == Euclidean && shared > 0:
-		return squares / shared
-	case o.Distance == Cosine && aa*bb > 0:
-		return 1 - ab/math.Sqrt(aa*bb)
-	}
-	return 1
-}
-
-// plainLloyd is one run with no short cuts. clear is false if a choice came so
-// near to a tie that rounding could decide it.
-func plainLloyd(m, centres *Matrix, o ClusterOptions) (fit *Fit, clear bool) {
-	fit, clear = &Fit{Centroids: centres}, true
-	for range o.MaxIter {
-		labels, near, sizes := make([]int, m.Rows), make([]float64, m.Rows), make([]int, o.K)
-		for i := range labels {
-			dist := []float64{}
-			for c := range o.K {
-				dist = append(dist, plainDistance(m.Row(i), fit.Centroids.Row(c), o))
-			}
-			near[i] = slices.Min(dist)
-			labels[i] = slices.Index(dist, near[i])
-			sizes[labels[i]]++
-			slices.Sort(dist)
-			clear = clear && (o.K == 1 || dist[1]-dist[0] > 2e-6)
-		}
-		for c := range sizes {
-			if sizes[c] > 0 {
-				continue
-			}
-			far := -1
-			for i := range labels {
-				if sizes[labels[i]] > 1 && (far < 0 || near[i] > near[far]) {
-					far = i
-				}
-			}
-			for i := range labels {
-				clear = clear && (i == far || math.Abs(near[i]-near[far]) > 2e-6)
-			}
-			sizes[labels[far]]--
-			labels[far], sizes[c] = c, 1
-		}
-		if slices.Equal(labels, fit.Labels) {
-			break
-		}
-		fit.Labels, fit.Centroids = labels, NewMatrix(o.K, m.Cols)
-		sums := make([]cellSum, o.K*m.Cols)
-		for p, v := range m.Data {
-			if s := &sums[labels[p/m.Cols]*m.Cols+p%m.Cols]; !math.IsNaN(float64(v)) {
-				s.total, s.count = s.total+float64(v), s.count+1
-			}
-		}
-		for p, s := range sums {
-			fit.Centroids.Data[p] = float32(s.total / s.count)
-		}
-	}
-	for i, c := range fit.Labels {
-		fit.Objective += plainDistance(m.Row(i), fit.Centroids.Row(c), o) / float64(m.Rows)
-	}
-	return fit, clear
-}
-
-func fitDiff(want, got *Fit) string { return cmp.Diff(want, got, cmpopts.EquateApprox(1e-5, 1e-6)) }
-
-// lloydCase draws rows, options and a start that often leaves a cluster empty.
-func lloydCase(t *rapid.T) (rng *rand.Rand, m, start *Matrix, o ClusterOptions) {
-	rng = seeded(rapid.Uint64().Draw(t, "seed"))
-	rows := rapid.OneOf(rapid.IntRange(20, 70), rapid.IntRange(20, 70), rapid.IntRange(470, 500)).Draw(t, "rows")
-	m = blobs(rng, rows, rapid.IntRange(8, 35).Draw(t, "cols"), rapid.IntRange(1, 9).Draw(t, "groups"))
-	o = optionsFor(rapid.IntRange(1, 18).Draw(t, "k"), rapid.SampledFrom([]Distance{Cosine, Euclidean}).Draw(t, "distance"))
-	o.MaxIter = rapid.SampledFrom([]int{1, 3, 12}).Draw(t, "max_iter")
-	return rng, m, blobs(rng, o.K, m.Cols, 0), o
-}
 
 // runFrom takes any table through one run from the given first assignment.
 func runFrom(t *rowTable, labels []int, o ClusterOptions) *Fit {
@@ -165,8 +28,8 @@ func runFrom(t *rowTable, labels []int, o ClusterOptions) *Fit {
 func TestEveryFormOfRowsAgreesWithPlainLloyd(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rng, m, start, o := lloydCase(t)
-		want, clear := plainLloyd(m, start, o)
-		if !clear {
+		want, decided := plainLloyd(m, start, o)
+		if !decided {
 			t.Skip("a tie")
 		}
 		once := o
@@ -194,8 +57,8 @@ func TestEDCAgreesWithPlainLloyd(t *testing.T) {
 		rng, m, start, o := lloydCase(t)
 		m = withGaps(rng, m, rapid.Float64Range(0, 0.4).Draw(t, "missing"))
 		o.EDCNorm = rapid.SampledFrom([]EDCNorm{CommonNorm, OwnNorm}).Draw(t, "norm")
-		want, clear := plainLloyd(m, start, o)
-		if !clear {
+		want, decided := plainLloyd(m, start, o)
+		if !decided {
 			t.Skip("a tie")
 		}
 		x := Observed(m)
@@ -226,8 +89,8 @@ func TestFilledRowsAgreeWithTheirDenseForm(t *testing.T) {
 				f.weights.Data[p] /= 2
 			}
 		}
-		want, clear := plainLloyd(f.complete(x), start, o)
-		if !clear {
+		want, decided := plainLloyd(f.complete(x), start, o)
+		if !decided {
 			t.Skip("a tie")
 		}
 		mem := new(scratch)
@@ -298,7 +161,7 @@ func TestGreedySeedsFollowTheirLaw(t *testing.T) {
 	m, mem, o := NewMatrix(rows, 1), new(scratch), optionsFor(2, Euclidean)
 	m.Data[37], m.Data[981] = 1, 3
 	table := denseTable(m, rowSquares(m, mem), o, mem)
-	seconds := map[int]int{}
+	seconds := map[int32]int{}
 	for seed := range uint64(5000) {
 		mem := borrowScratch()
 		a := table.newAssignment(mem)
@@ -310,6 +173,34 @@ func TestGreedySeedsFollowTheirLaw(t *testing.T) {
 	}
 	if len(seconds) != 2 || seconds[37] < 25 || seconds[37] > 80 || seconds[981] < 4800 {
 		t.Errorf("second seeds %v, want row 37 about 50 times and else row 981", seconds)
+	}
+}
+
+// Alone, a restart measures its own picks. In a batch it reads them from the
+// distances between all rows.
+func TestGreedySeedsDoNotDependOnTheBatch(t *testing.T) {
+	m, mem, o := withGaps(seeded(1), blobs(seeded(2), 500, 30, 4), 0.3), new(scratch), optionsFor(12, Cosine)
+	table := observedTable(Observed(m), o, mem)
+	first := func(n int) *assignment {
+		starts := make([]*assignment, n)
+		for r := range starts {
+			starts[r] = table.newAssignment(mem)
+			starts[r].rng = seeded(uint64(r))
+		}
+		table.seedGreedily(starts, o, mem)
+		return starts[0]
+	}
+	alone, batched := first(1), first(restartBatch)
+	if !slices.Equal(alone.seeds, batched.seeds) || !slices.Equal(alone.labels, batched.labels) {
+		t.Fatalf("seeds %v alone, but %v in a batch", alone.seeds, batched.seeds)
+	}
+	for i := range m.Rows {
+		own := plainDistance(m.Row(i), m.Row(int(alone.seeds[alone.labels[i]])), o)
+		for _, seed := range alone.seeds {
+			if plainDistance(m.Row(i), m.Row(int(seed)), o) < own-1e-6 {
+				t.Errorf("row %d is nearer to row %d than to its own seed", i, seed)
+			}
+		}
 	}
 }
 

@@ -4,8 +4,8 @@ import "github.com/cbirlab/cbirlab/internal/kernel"
 
 // A rowSet is what k-means needs of a table. There is one for each way to hold
 // the rows: denseRows, packedRows, gramRows, observedRows and filledRows. Each
-// chooses what its sums and centres look like. Only prepare writes to anything
-// but its first argument and spare, so workers can share a rowSet.
+// chooses what its sums and centres look like. No method changes the rowSet, so
+// workers can share one; spare and tile are a worker's own room to work in.
 type rowSet interface {
 	// add adds row i to a sum if sign is 1, and takes it out if sign is -1.
 	add(sum []float64, i int, sign float32)
@@ -68,7 +68,7 @@ func (t *rowTable) newCentres(k int, mem *scratch) *centres {
 	return c
 }
 
-// load sets the centres to complete rows.
+// load sets the centres to rows in the form that mean writes.
 func (t *rowTable) load(c *centres, from *Matrix) {
 	for p, v := range from.Data {
 		c.Data[p] = notHole(v)

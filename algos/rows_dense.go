@@ -84,7 +84,7 @@ type packedRows struct {
 
 func (d *denseRows) packed(t *rowTable, k int, mem *scratch) *rowTable {
 	panels := kernel.Pack(mem.f32.take(len(t.index)*d.Cols), d.Data, d.Cols)
-	rows := &packedRows{d, panels, paddedIndex(max(k, restartBatch*greedyTrials(k)), mem)}
+	rows := &packedRows{d, panels, paddedIndex(max(d.Rows, restartBatch*greedyTrials(k)), mem)}
 	return &rowTable{rows, t.rows, t.width, t.sumWidth, t.index, ""}
 }
 

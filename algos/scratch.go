@@ -19,29 +19,40 @@ func borrowScratch() *scratch { return scratchPool.Get().(*scratch) }
 
 // release ends the life of every slice taken from s.
 func (s *scratch) release() {
-	s.f32.used, s.f64.used, s.i32.used = 0, 0, 0
+	s.f32.reset()
+	s.f64.reset()
+	s.i32.reset()
 	scratchPool.Put(s)
 }
 
-// A recycler cuts slices from one buffer, which it grows to suit its last use.
+// A recycler cuts slices from one buffer, which grows between fits to suit them.
 type recycler[T any] struct {
 	buffer []T
 	used   int
 }
 
-// take returns n zeros. Large slices are not worth keeping.
+// maxRecycled bounds the buffer. A fit that needs more is long enough not to
+// notice its allocations.
+const maxRecycled = 1 << 22
+
+// take returns n zeros.
 func (r *recycler[T]) take(n int) []T {
-	const largest = 1 << 22
 	from, to := r.used, r.used+(n+15)&^15 // whole cache lines
-	if to > largest {
-		return make([]T, n)
+	if to <= maxRecycled {
+		r.used = to
 	}
-	if r.used = to; to > len(r.buffer) {
-		r.buffer = make([]T, min(2*to, largest))
-		return r.buffer[from : from+n : from+n]
+	if to > len(r.buffer) {
+		return make([]T, n)
 	}
 	clear(r.buffer[from : from+n])
 	return r.buffer[from : from+n : from+n]
+}
+
+func (r *recycler[T]) reset() {
+	if r.used > len(r.buffer) {
+		r.buffer = make([]T, min(r.used+r.used/4, maxRecycled))
+	}
+	r.used = 0
 }
 
 // inParallel calls do for each task, on at most workers goroutines numbered from 0.

@@ -138,8 +138,8 @@ func TestWithNothingMissingAllFiveAreKMeans(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		_, m, start, o := lloydCase(t)
 		o.MaxIter = 200 // a run that was cut short would go on in EI
-		want, clear := plainLloyd(m, start, o)
-		if !clear {
+		want, decided := plainLloyd(m, start, o)
+		if !decided {
 			t.Skip("a tie")
 		}
 		fits := fitsFrom(t, Observed(m), start, o)

@@ -15,8 +15,7 @@ func fma(a, b, c float32) float32 {
 
 // emulateFMA works in float64, where the product is exact. Rounding the sum
 // twice can go wrong only if the first rounding lands halfway between two
-// float32, so a sum that may have is rounded to odd instead (Boldo and
-// Melquiond's method).
+// float32, so a sum that may have is first rounded to odd.
 func emulateFMA(a, b, c float32) float32 {
 	p := float64(a) * float64(b)
 	s := p + float64(c)

@@ -223,3 +223,21 @@ func BenchmarkProduct(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkPartialCosine(b *testing.B) {
+	for _, depth := range []int{180, 3700, 20000} {
+		b.Run(fmt.Sprint(depth), func(b *testing.B) {
+			const n, cells = 480, 100
+			rng := rand.New(rand.NewPCG(1, 2))
+			s, rows := Sparse{[]int{0}, picks(rng, n*cells, depth), noise(rng, n*cells)}, make([]int32, n)
+			for i := range rows {
+				rows[i], s.Start = int32(i), append(s.Start, (i+1)*cells)
+			}
+			out, panel := make([]float32, n*Lanes), Panels{depth, noise(rng, depth*Lanes)}
+			for b.Loop() {
+				s.PartialCosine(out, rows, panel)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*n*cells), "ns/cell")
+		})
+	}
+}

@@ -9,6 +9,7 @@
 // The body runs once for each instruction set. Package kernel then has double,
 // which calls doubleAVX512, doubleAVX2 or doubleGo. Write doubleGo, an exported
 // function that checks lengths and calls double, and a test on eachPath.
+// A merge conflict in a generated file is settled by generating again.
 package main
 
 import (
