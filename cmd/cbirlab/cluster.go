@@ -101,7 +101,7 @@ func (f *clusterFlags) run(cmd *cobra.Command) error {
 	if err := f.check(cmd); err != nil {
 		return err
 	}
-	stop := showLife(cmd.ErrOrStderr(), "clustering")
+	stop := showLife(cmd.ErrOrStderr(), "working")
 	ratings, fit, err := f.job.Run(cmd.Context(), experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()})
 	if stop(); err != nil {
 		return err
