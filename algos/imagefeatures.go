@@ -102,13 +102,14 @@ var reciprocals = func() (table [256]int) {
 // chroma, a pixel is black if its value M/255 is below 0.2; else grey, or white
 // from a value of 0.8, if its saturation C/M is below 0.2; else its hue decides.
 //
-// On photos a branch is a coin toss. The compiler makes these conditional moves,
-// but only if the key indexes nothing here.
+// On photos a branch is a coin toss, and the compiler avoids one only for values
+// that index nothing. Hence excess, and the counting left to the caller.
 func findColourKeys(keys []uint8, row []pixels.RGB) {
 	for x, p := range row {
 		r, g, b := int(p.R), int(p.G), int(p.B)
-		most := max(r, g, b)
-		chroma := most - min(r, g, b)
+		lesser := r - excess(r, g)
+		most := b + excess(r+g-lesser, b)
+		chroma := most - lesser + excess(lesser, b)
 		hue := r - g + 5*chroma // in sixths of the circle, plus one, times C
 		if green := b - r + 3*chroma; g == most {
 			hue = green
@@ -126,3 +127,6 @@ func findColourKeys(keys []uint8, row []pixels.RGB) {
 		keys[x] = uint8(key)
 	}
 }
+
+// excess is max(a-b, 0) without a branch.
+func excess(a, b int) int { return (a - b) &^ ((a - b) >> 63) }
