@@ -2,6 +2,7 @@ package algos
 
 import (
 	"image"
+	"sync"
 
 	"github.com/cbirlab/cbirlab/internal/pixels"
 )
@@ -35,21 +36,18 @@ func MeasureImage(img image.Image) RawFeatures {
 	if img.Bounds().Empty() {
 		return raw
 	}
-	var counts [colourKeys]int
-	rgb, keys, texture := make([]pixels.RGB, size.X), make([]uint8, size.X), newWaveletSums(size.X, size.Y)
+	var counts [256]int
+	rgb, bins, texture := make([]pixels.RGB, size.X), make([]uint8, size.X), newWaveletSums(size.X, size.Y)
 	for y := range size.Y {
 		pixels.Row(rgb, img, y)
-		findColourKeys(keys, rgb)
-		for _, key := range keys {
-			counts[key%colourKeys]++
+		findColourBins(bins, rgb)
+		for _, bin := range bins {
+			counts[bin]++
 		}
 		texture.add(rgb, y)
 	}
-	for key, n := range counts {
-		raw[colourBins[key]] += float64(n)
-	}
-	for bin := range ImageColours {
-		raw[bin] /= float64(size.X * size.Y)
+	for bin, n := range counts[:ImageColours] {
+		raw[bin] = float64(n) / float64(size.X*size.Y)
 	}
 	copy(raw[ImageColours:], texture.features())
 	return raw
@@ -74,59 +72,55 @@ func (f RawFeatures) Normalised(colourFloor float64) []float32 {
 	return row
 }
 
-// A pixel's key is its hue's sector of 15 degrees plus 4, or one of these.
-const (
-	blackKey = 29 + iota
-	greyKey
-	whiteKey
-	colourKeys
-)
-
-// colourBins gives the bin of each key.
-var colourBins = [colourKeys]uint8{
-	11, 12, 12, 3, // sectors 20 to 23, which come out as -4 to -1
-	3, 4, 4, 5, 5, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9, 9, 10, 10, 11, 11,
-	blackKey: 0, greyKey: 1, whiteKey: 2,
+// hue is what the differences R-G and G-B say of a pixel.
+type hue struct {
+	bin    uint8 // if the pixel is neither dark nor pale
+	lead   uint8 // of the largest channel over G
+	chroma uint16
 }
 
-// reciprocals holds 2^22/C rounded up: a product with it, shifted, divides by C
-// exactly for all that findColourKeys divides.
-var reciprocals = func() (table [256]int) {
-	for c := 1; c < len(table); c++ {
-		table[c] = (1<<22 + c - 1) / c
+// hues holds each hue at (R-G+256)*512 + G-B+256. A photo uses a small part of
+// it, which stays in the cache.
+var hues = sync.OnceValue(func() *[512 * 512]hue {
+	sectorBins := [24]uint8{3, 4, 4, 5, 5, 6, 6, 7, 7, 7, 8, 8, 8, 9, 9, 9, 9, 10, 10, 11, 11, 12, 12, 3} // of 15° each
+	table := new([512 * 512]hue)
+	for i := range table {
+		r, g, b := i/512-256, 0, 256-i%512
+		most := max(r, g, b)
+		c := most - min(r, g, b)
+		if c == 0 || c > 255 {
+			continue
+		}
+		angle := r - g + 4*c // in sixths of the circle, times c
+		switch most {
+		case r:
+			angle = (g - b + 6*c) % (6 * c)
+		case g:
+			angle = b - r + 2*c
+		}
+		table[i] = hue{sectorBins[4*angle/c], uint8(most), uint16(c)}
 	}
 	return table
-}()
+})
 
-// findColourKeys gives each pixel's key. With M the largest channel and C the
-// chroma, a pixel is black if its value M/255 is below 0.2; else grey, or white
-// from a value of 0.8, if its saturation C/M is below 0.2; else its hue decides.
+// findColourBins gives each pixel's bin. It is black if its HSV value is below
+// 0.2; else grey, or white from a value of 0.8, if its saturation is below 0.2;
+// else its hue decides.
 //
-// On photos a branch is a coin toss, and the compiler avoids one only for values
-// that index nothing. Hence excess, and the counting left to the caller.
-func findColourKeys(keys []uint8, row []pixels.RGB) {
+// On photos a branch is a coin toss. The compiler avoids one only for a value
+// that indexes nothing, so the counting is left to the caller.
+func findColourBins(bins []uint8, row []pixels.RGB) {
+	table := hues()
 	for x, p := range row {
 		r, g, b := int(p.R), int(p.G), int(p.B)
-		lesser := r - excess(r, g)
-		most := b + excess(r+g-lesser, b)
-		chroma := most - lesser + excess(lesser, b)
-		hue := r - g + 5*chroma // in sixths of the circle, plus one, times C
-		if green := b - r + 3*chroma; g == most {
-			hue = green
-		}
-		if red := g - b + chroma; r == most {
-			hue = red
-		}
-		key := 4 * hue * reciprocals[uint8(chroma)] >> 22
-		if pale := greyKey + (most+256-204)>>8; 5*chroma < most {
-			key = pale
+		h := &table[((r-g+256)*512+g-b+256)&(len(table)-1)]
+		bin, most := int(h.bin), g+int(h.lead)
+		if pale := 1 + (most+256-204)>>8; 5*int(h.chroma) < most {
+			bin = pale
 		}
 		if most < 51 {
-			key = blackKey
+			bin = 0
 		}
-		keys[x] = uint8(key)
+		bins[x] = uint8(bin)
 	}
 }
-
-// excess is max(a-b, 0) without a branch.
-func excess(a, b int) int { return (a - b) &^ ((a - b) >> 63) }

@@ -73,7 +73,7 @@ func TestImageFeaturesOfWorkedCases(t *testing.T) {
 // Every hue that 8 bits can give, against the definition in degrees.
 func TestColourBinOfEveryHue(t *testing.T) {
 	starts := []float64{15, 45, 75, 105, 150, 195, 255, 285, 315, 345} // of bins 4 to 12, then of red
-	key := make([]uint8, 1)
+	bin := make([]uint8, 1)
 	for c := 11; c < 256; c++ {
 		most := max(c, 51)
 		for step := range 6 * c {
@@ -85,8 +85,8 @@ func TestColourBinOfEveryHue(t *testing.T) {
 					want = uint8(3 + (i+1)%10)
 				}
 			}
-			if findColourKeys(key, []pixels.RGB{{R: p[0], G: p[1], B: p[2]}}); colourBins[key[0]] != want {
-				t.Fatalf("%v: got bin %d, want %d", p, colourBins[key[0]], want)
+			if findColourBins(bin, []pixels.RGB{{R: p[0], G: p[1], B: p[2]}}); bin[0] != want {
+				t.Fatalf("%v: got bin %d, want %d", p, bin[0], want)
 			}
 		}
 	}

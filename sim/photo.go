@@ -66,7 +66,7 @@ func fromStart(f *os.File) io.Reader {
 	return struct {
 		*bufio.Reader
 		io.ReaderAt
-	}{bufio.NewReader(io.NewSectionReader(f, 0, math.MaxInt64)), f}
+	}{bufio.NewReaderSize(io.NewSectionReader(f, 0, math.MaxInt64), 1<<15), f}
 }
 
 func undecodable(path string, err error) error {
