@@ -30,7 +30,7 @@ var (
 	// yellow, which is too pale for a line; then the darker of Paul Tol's "muted".
 	colours = []uint32{0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9,
 		0x332288, 0x999933, 0x882255, 0x000000, 0x44AA99, 0xAA4499, 0x117733}
-	greys  = []uint32{0xBBBBBB, 0x888888, 0x555555}
+	greys  = []uint32{0xC6C6C6, 0x888888, 0x555555}
 	dashes = [][]vg.Length{nil, {5, 2}, {1.2, 1.6}, {6, 1.6, 1.2, 1.6}, {2.6, 1.6}, {9, 2.5}, {5, 1.4, 1.2, 1.4, 1.2, 1.4}}
 
 	// A marker is a polygon: its corners, the angle of the first in degrees, the
@@ -74,7 +74,7 @@ func methodStyles(c *config.Config) (styles, spare []style) {
 		}
 	}
 	for n := range 2 * len(markers) {
-		if next := nthStyle(len(markers) + n); !slices.ContainsFunc(styles, func(s style) bool { return !s.reference && s.marker == next.marker }) {
+		if next := nthStyle(len(markers) + 2 + n); !slices.ContainsFunc(styles, func(s style) bool { return !s.reference && s.marker == next.marker }) {
 			spare = append(spare, next)
 		}
 	}
