@@ -13,7 +13,7 @@ const (
 	coldOwn    = 0.7  // share of its own position that it keeps
 	walkWeight = 2    // of the walk against the distance
 	walkUnit   = 1e-3 // the probability at which the walk starts to count
-	walkLeast  = 1e-5 // less mass than this enters no pattern, which bounds the work
+	walkLeast  = 1e-5 // mass too thin to give each pattern this much rests, which bounds the work
 )
 
 // byDiffusion ranks images by their nearness to q in the diffused space, and by
@@ -58,28 +58,29 @@ func (m *MMM) byDiffusion(s *scanner, q ImageQuery, within []bool, k int) []Hit 
 // its patterns, and theirs among their images in the chosen databases. It returns
 // the images reached and leaves their mass in s.mass, which the caller clears.
 func (m *MMM) walk(s *scanner, from int, within []bool) []int {
-	if s.mass == nil || len(s.patternMass) < len(m.Trace) { // models may share an index, and so its scanners
-		s.mass, s.patternMass = make([]float64, len(m.Database)), make([]float64, len(m.Trace))
-	}
 	if from < 0 {
 		return nil
 	}
-	reached, entered, members := append(s.reached[:0], from), s.entered, s.members
-	s.mass[from] = 1
+	reached, entered, members := s.reached[:0], s.entered, s.members
+	reached, s.mass[from] = append(reached, from), 1
 	for step := range 2 {
 		entered = entered[:0]
+		resting := reached[:0]
 		for _, i := range reached {
-			if share := s.mass[i] / float64(len(m.holders(i))); step == 0 || share >= walkLeast {
-				for _, k := range m.holders(i) {
-					if s.patternMass[k] == 0 {
-						entered = append(entered, k)
-					}
-					s.patternMass[k] += share
+			share := s.mass[i] / float64(len(m.holders(i)))
+			if step > 0 && share < walkLeast {
+				resting = append(resting, i)
+				continue
+			}
+			for _, k := range m.holders(i) {
+				if s.patternMass[k] == 0 {
+					entered = append(entered, k)
 				}
+				s.patternMass[k] += share
 			}
 			s.mass[i] = 0
 		}
-		reached = reached[:0]
+		reached = resting
 		for _, k := range entered {
 			members = slices.DeleteFunc(append(members[:0], m.Trace[k].Images...), func(i int) bool { return !within[m.Database[i]] })
 			for _, i := range members {

@@ -23,9 +23,16 @@ func TestWalkWorkedCase(t *testing.T) {
 	// By hand: one step gives (1/2, 1/2, 0), since image 3 is not searched. Then the
 	// patterns hold 3/4 and 1/4.
 	m := modelOf(t, [][]float64{{1}, {1}, {1}, {1}}, []int{0, 0, 0, 1}, []Pattern{{0, []int{0, 1, 3}, 5}, {1, []int{1, 2}, 1}})
-	var s scanner
-	m.walk(&s, 0, []bool{true, false})
+	s := m.scanner()
+	m.walk(s, 0, []bool{true, false})
 	nearMMM(t, "mass", s.mass, []float64{0.375, 0.5, 0.125, 0})
+}
+
+func TestWalkKeepsTheMassOfPopularImages(t *testing.T) {
+	m := modelOf(t, [][]float64{{1}, {1}}, []int{0, 0}, slices.Repeat([]Pattern{{0, []int{0, 1}, 1}}, 60_000))
+	s := m.scanner()
+	m.walk(s, 0, []bool{true})
+	nearMMM(t, "mass", s.mass, []float64{0.5, 0.5})
 }
 
 func TestWhiteningGivesUnitNoise(t *testing.T) {

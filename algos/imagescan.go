@@ -76,7 +76,7 @@ type scanner struct {
 	bins        []kernel.Bin
 	hits        []Hit
 
-	// For walks. The masses, by image and by pattern, are 0 between searches.
+	// For walks and affinities. The masses, by image and by pattern, are 0 between searches.
 	mass, patternMass []float64
 	reached, members  []int
 	entered           []int32

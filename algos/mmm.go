@@ -1,7 +1,6 @@
 package algos
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -67,32 +66,34 @@ func (m *MMM) holders(image int) []int32 {
 }
 
 // affinities returns the non-zero cells of an image's row of Eq. 4 that lie in
-// the chosen databases, by rising image, and their sum. Dividing by the sum gives
-// the row of the transition matrix A.
-func (m *MMM) affinities(image int, within []bool) (row []Hit, sum float64) {
+// the chosen databases, and their sum. Dividing by the sum gives the row of the
+// transition matrix A.
+func (m *MMM) affinities(s *scanner, image int, within []bool) (row []Hit, sum float64) {
 	for _, k := range m.holders(image) {
-		for _, i := range m.Trace[k].Images {
+		p := &m.Trace[k]
+		for _, i := range p.Images {
 			if within[m.Database[i]] {
-				row = append(row, Hit{Image: i, Score: m.Trace[k].Freq})
-				sum += m.Trace[k].Freq
+				if s.mass[i] == 0 {
+					row = append(row, Hit{Image: i})
+				}
+				s.mass[i] += p.Freq
+				sum += p.Freq
 			}
 		}
 	}
-	slices.SortFunc(row, func(a, b Hit) int {
-		if a.Image != b.Image {
-			return a.Image - b.Image
-		}
-		return cmp.Compare(a.Score, b.Score)
-	})
-	merged := row[:0]
-	for _, cell := range row {
-		if last := len(merged) - 1; last >= 0 && merged[last].Image == cell.Image {
-			merged[last].Score += cell.Score
-		} else {
-			merged = append(merged, cell)
-		}
+	for u, cell := range row {
+		row[u].Score, s.mass[cell.Image] = s.mass[cell.Image], 0
 	}
-	return merged, sum
+	return row, sum
+}
+
+// scanner lends the buffers for one query, which the caller puts back in m.scratch.
+func (m *MMM) scanner() *scanner {
+	s := m.scratch.Get().(*scanner)
+	if s.mass == nil || len(s.patternMass) < len(m.Trace) { // models may share an index, and so its scanners
+		s.mass, s.patternMass = make([]float64, len(m.Database)), make([]float64, len(m.Trace))
+	}
+	return s
 }
 
 // affinity returns one cell of Eq. 4.
@@ -251,7 +252,9 @@ func (m *MMM) Adaptive(image, capacity int) (databases []int, outside int, err e
 	for d := range pull {
 		pull[d] = Hit{Image: d, tie: m.CoAccess()[home][d]}
 	}
-	row, _ := m.affinities(image, slices.Repeat([]bool{true}, m.Databases))
+	s := m.scanner()
+	defer m.scratch.Put(s)
+	row, _ := m.affinities(s, image, slices.Repeat([]bool{true}, m.Databases))
 	for _, cell := range row {
 		pull[m.Database[cell.Image]].Score += cell.Score
 		count[m.Database[cell.Image]]++

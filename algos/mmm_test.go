@@ -118,7 +118,7 @@ func transitionRow(m *MMM, image int, databases []int) []float64 {
 	for _, d := range databases {
 		within[d] = true
 	}
-	row, sum := m.affinities(image, within)
+	row, sum := m.affinities(m.scanner(), image, within)
 	for _, cell := range row {
 		dense[cell.Image] = cell.Score / sum
 	}

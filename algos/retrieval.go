@@ -74,7 +74,7 @@ func (m *MMM) Search(q ImageQuery, databases []int, o SearchOptions) ([]Hit, err
 		within[d] = true
 	}
 	o.Top = max(0, min(o.Top, len(m.Database)))
-	s := m.scratch.Get().(*scanner)
+	s := m.scanner()
 	defer m.scratch.Put(s)
 	switch o.Ranker {
 	case RankMMM, RankAffinity:
@@ -153,7 +153,7 @@ func (x *ImageIndex) byFeatures(s *scanner, g *featureScore, q ImageQuery, withi
 // picks from the rest.
 func (m *MMM) byTransition(s *scanner, q ImageQuery, within []bool, o SearchOptions) []Hit {
 	g := m.newFeatureScore(q, o)
-	hits, total := m.affinities(q.Image, within)
+	hits, total := m.affinities(s, q.Image, within)
 	hits = slices.DeleteFunc(hits, func(h Hit) bool { return h.Image == q.Image })
 	positive := 0
 	for u := range hits {
@@ -178,7 +178,7 @@ func (m *MMM) byTransition(s *scanner, q ImageQuery, within []bool, o SearchOpti
 		} else {
 			rest = m.byFeatures(s, g, q, within, wanted)
 		}
-		hits = slices.Grow(hits, len(rest))
+		slices.SortFunc(hits, func(a, b Hit) int { return a.Image - b.Image })
 		for place, hit := range rest {
 			if _, isLinked := slices.BinarySearchFunc(hits[:linked], hit.Image, func(h Hit, i int) int { return h.Image - i }); isLinked {
 				continue

@@ -19,8 +19,8 @@ func mmmAt(tb testing.TB, scale float64) *mmmSettings {
 	return &s
 }
 
-func mmmTrialOf(tb testing.TB, seed uint64) *trial {
-	return &trial{ctx: tb.Context(), seed: seed, workers: 1, stages: new(stages)}
+func mmmTrialOf(tb testing.TB) *trial {
+	return &trial{ctx: tb.Context(), seed: 1, workers: 1, stages: new(stages)}
 }
 
 // BenchmarkMMMStudy times one trial of MMM Serial and MMM Cluster, data included.
@@ -29,7 +29,7 @@ func BenchmarkMMMStudy(b *testing.B) {
 		b.Run(fmt.Sprintf("x%g", scale), func(b *testing.B) {
 			s := mmmAt(b, scale)
 			for b.Loop() {
-				t := mmmTrialOf(b, 1)
+				t := mmmTrialOf(b)
 				for _, m := range mmmMethods[:2] {
 					if _, err := mmmTrial(t, s, s, m); err != nil {
 						b.Fatal(err)
@@ -45,7 +45,7 @@ func BenchmarkMMMStudy(b *testing.B) {
 func BenchmarkMMMMethod(b *testing.B) {
 	for _, scale := range []float64{1, 10} {
 		s := mmmAt(b, scale)
-		makeData := sync.OnceValues(func() (*mmmData, error) { return s.data(mmmTrialOf(b, 1)) })
+		makeData := sync.OnceValues(func() (*mmmData, error) { return s.data(mmmTrialOf(b)) })
 		run := func(name string, m mmmMethod, ranker algos.Ranker) {
 			b.Run(fmt.Sprintf("%s/x%g", name, scale), func(b *testing.B) {
 				data, err := makeData()
@@ -53,7 +53,7 @@ func BenchmarkMMMMethod(b *testing.B) {
 					b.Fatal(err)
 				}
 				for b.Loop() {
-					task := data.task(mmmTrialOf(b, 1), s.mmmModelKeys)
+					task := data.task(mmmTrialOf(b), s.mmmModelKeys)
 					task.Ranker = ranker
 					if _, err := task.answer(m); err != nil {
 						b.Fatal(err)

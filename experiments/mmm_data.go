@@ -50,7 +50,7 @@ func prepareMMM(s *mmmSettings, in *inputs) (n needs, err error) {
 	} else if s.table != "" {
 		images, features, databases = len(s.files.table.Images), len(s.files.table.Features), s.files.index.Databases
 	}
-	queries, listed := 0.0, 0.0
+	var queries, listed float64
 	if s.trace != "" {
 		queries = float64(len(s.files.trace)) * s.holdout
 	} else {
@@ -197,11 +197,20 @@ func (s *mmmSettings) data(t *trial) (*mmmData, error) {
 
 // task returns the data without its truth.
 func (d *mmmData) task(t *trial, keys mmmModelKeys) *mmmTask {
-	task := &mmmTask{trial: t, index: d.index, train: d.train, mmmModelKeys: keys}
+	queries, _ := d.queries()
+	return &mmmTask{trial: t, index: d.index, train: d.train, queries: queries, mmmModelKeys: keys}
+}
+
+// queries returns the distinct query images of the tests, and the place of each.
+// A real log may test one image many times, and a method ranks for it once.
+func (d *mmmData) queries() (images []int, place map[int]int) {
+	place = map[int]int{}
 	for _, p := range d.test {
-		task.queries = append(task.queries, p.Query)
+		if _, seen := place[p.Query]; !seen {
+			place[p.Query], images = len(images), append(images, p.Query)
+		}
 	}
-	return task
+	return images, place
 }
 
 // generateMMM writes the corpus, the training queries and the test queries.

@@ -29,7 +29,7 @@ type mmmTask struct {
 	trial   *trial
 	index   *algos.ImageIndex
 	train   []algos.Pattern
-	queries []int // images
+	queries []int // distinct images
 	groups  []int // for reference methods alone
 	mmmModelKeys
 }

@@ -39,14 +39,15 @@ func (t *scopeTally) accuracy(scope int) float64 {
 // concepts, if the query's own pattern lists it. A short ranking has misses.
 func (d *mmmData) tally(rankings [][]int, clusters []int) []scopeTally {
 	tallies := make([]scopeTally, 1+len(algos.ClusterMembers(clusters)))
-	for u, p := range d.test {
-		into := []*scopeTally{&tallies[0]}
+	_, place := d.queries()
+	for _, p := range d.test {
+		ranking, into := rankings[place[p.Query]], []*scopeTally{&tallies[0]}
 		if clusters != nil {
 			into = append(into, &tallies[1+clusters[d.Database[p.Query]]])
 		}
 		found := 0
 		for r := range widestScope {
-			if r < len(rankings[u]) && d.relevant(p, rankings[u][r]) {
+			if r < len(ranking) && d.relevant(p, ranking[r]) {
 				found++
 			}
 			for i := 0; i < len(into) && (r+1)%scopeStep == 0; i++ {
@@ -107,16 +108,20 @@ func (d *mmmData) cost(route mmmRoute) (float64, error) {
 	if route == nil {
 		return 100, nil
 	}
-	read := 0
-	for _, p := range d.test {
-		databases, outside, err := route(p.Query)
+	queries, place := d.queries()
+	readBy, read := make([]int, len(queries)), 0
+	for u, q := range queries {
+		databases, outside, err := route(q)
 		if err != nil {
 			return 0, err
 		}
-		read += outside
+		readBy[u] = outside
 		for _, database := range databases {
-			read += d.index.Sizes[database]
+			readBy[u] += d.index.Sizes[database]
 		}
+	}
+	for _, p := range d.test {
+		read += readBy[place[p.Query]]
 	}
 	return 100 * float64(read) / float64(len(d.test)*len(d.Database)), nil
 }

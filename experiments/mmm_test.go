@@ -21,13 +21,13 @@ func TestMMMMethodsKeepTheContract(t *testing.T) {
 		if _, err := prepareMMM(&s, nil); err != nil {
 			t.Fatal(err)
 		}
-		shared := mmmTrialOf(t, 1)
+		shared := mmmTrialOf(t)
 		for _, m := range mmmMethods {
 			for _, ranker := range algos.Rankers() {
 				own := s
 				own.Ranker = ranker
 				scores, err := mmmTrial(shared, &s, &own, m)
-				alone, _ := mmmTrial(mmmTrialOf(t, 1), &s, &own, m)
+				alone, _ := mmmTrial(mmmTrialOf(t), &s, &own, m)
 				if err != nil || fmt.Sprint(scores) != fmt.Sprint(alone) {
 					t.Fatalf("%s, %s: %v\nshared: %v\nalone: %v", m.name, ranker, err, scores, alone)
 				}
@@ -77,7 +77,7 @@ func TestMMMScoresWorkedCase(t *testing.T) {
 		if !concepts {
 			d.Concept = nil
 		}
-		task := d.task(mmmTrialOf(t, 1), mmmDefaults().mmmModelKeys)
+		task := d.task(mmmTrialOf(t), mmmDefaults().mmmModelKeys)
 		answer, _ := task.answer(func(*mmmTask) (*mmmAnswer, error) { return &mmmAnswer{clusters: []int{0, 0, 1}}, nil })
 		serial, _ := searchSerially(task)
 		scores, err := d.score(answer, serial, make([]float64, 3))
@@ -94,20 +94,20 @@ func TestMMMScoresWorkedCase(t *testing.T) {
 }
 
 func TestMMMAnswersAreChecked(t *testing.T) {
-	task := tinyMMM(t).task(mmmTrialOf(t, 1), mmmModelKeys{Capacity: 2})
+	task := tinyMMM(t).task(mmmTrialOf(t), mmmModelKeys{Capacity: 2})
 	for text, want := range map[string]string{
-		`{}`:                                          "neither",
-		`{"clusters":[]}`:                             "0 entries for 3 databases",
-		`{"clusters":[0,0,0]}`:                        "capacity",
-		`{"clusters":[0,1,-1]}`:                       "clusters[2] is -1",
-		`{"clusters":[0,1,null]}`:                     "null is not",
-		`{"rankings":[[1.5],[]]}`:                     "1.5 is not",
-		`{"rankings":[[1]]}`:                          "1 entries for 2 queries",
-		`{"rankings":[[5],[]]}`:                       "from 0 to 4",
-		`{"rankings":[[1],[4]]}`:                      "rankings[1][0] is 4, the query itself",
-		`{"rankings":[[1,1],[]]}`:                     "already",
-		`{"clusters":[0,0,1],"rankings":[[4],[]]}`:    "outside the query's cluster",
-		`{"clusters":[0,0,1.0],"rankings":[[3],[]]} `: "<nil>",
+		`{}`:                                         "neither",
+		`{"clusters":[]}`:                            "0 entries for 3 databases",
+		`{"clusters":[0,0,0]}`:                       "capacity",
+		`{"clusters":[0,1,-1]}`:                      "clusters[2] is -1",
+		`{"clusters":[0,1,null]}`:                    "null is not",
+		`{"rankings":[[1.5],[]]}`:                    "1.5 is not",
+		`{"rankings":[[1]]}`:                         "1 entries for 2 queries",
+		`{"rankings":[[5],[]]}`:                      "from 0 to 4",
+		`{"rankings":[[1],[4]]}`:                     "rankings[1][0] is 4, the query itself",
+		`{"rankings":[[1,1],[]]}`:                    "already",
+		`{"clusters":[0,0,1],"rankings":[[4],[]]}`:   "outside the query's cluster",
+		`{"clusters":[0,0,1.0],"rankings":[[3],[]]}`: "<nil>",
 	} {
 		var answer outsideRetrieval
 		err := json.Unmarshal([]byte(text), &answer)

@@ -220,9 +220,13 @@ func (r *searchRun) searched(databases []int) string {
 	if databases == nil || len(databases) == len(r.Table.Databases) {
 		return "searched every database"
 	}
+	const mostNamed = 8
 	var names []string
-	for _, d := range databases {
+	for _, d := range databases[:min(len(databases), mostNamed)] {
 		names = append(names, r.Table.Databases[d])
+	}
+	if len(databases) > mostNamed {
+		names = append(names, "...")
 	}
 	return fmt.Sprintf("searched %d of %d databases: %s", len(databases), len(r.Table.Databases), strings.Join(names, ", "))
 }
