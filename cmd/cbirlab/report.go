@@ -27,7 +27,7 @@ edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
   cbirlab report results/shahabi-fig1a --set 'method.edc.label=Partial distance'`,
 		Args: oneArgument("DIR"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			folder, err := store.Open(args[0], sets, experiments.Studies())
+			t, manifest, err := readResults(cmd.ErrOrStderr(), args[0], sets)
 			if err != nil {
 				return err
 			}
@@ -36,20 +36,12 @@ edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
 				if err != nil {
 					return fmt.Errorf("--width: %w", err)
 				}
-				folder.Config.SetFigureWidth(points)
+				t.Config.SetFigureWidth(points)
 			}
-			stored, err := folder.Read()
-			if err != nil {
-				return err
-			}
-			if err := stillReadable(folder, stored); err != nil {
-				return err
-			}
-			for _, note := range folder.Config.Notes {
+			for _, note := range t.Config.Notes {
 				fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
 			}
-			nameMissing(cmd.ErrOrStderr(), stored)
-			return present(cmd, folder, stored.Table)
+			return present(cmd, args[0], t, manifest)
 		},
 	}
 	setFlag(cmd, &sets)
@@ -57,15 +49,28 @@ edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
 	return cmd
 }
 
-// stillReadable keeps a report from replacing good tables with empty ones.
-func stillReadable(folder *store.Folder, stored *store.Stored) error {
-	if stored.Table.Count(table.Missing) < folder.Config.Runs() {
-		return nil
+// readResults reads a result folder's records, or a reference's trials.csv. It
+// refuses a folder with nothing to show, so that good tables are never replaced
+// by empty ones.
+func readResults(messages io.Writer, dir string, sets []string) (*table.Table, *store.Manifest, error) {
+	if !store.HasParts(dir) {
+		return store.ReadReference(dir, sets, experiments.Studies())
 	}
-	if stored.Foreign == 0 {
-		return fmt.Errorf("%s holds no finished trial yet", folder.Dir)
+	folder, err := store.Open(dir, sets, experiments.Studies())
+	if err != nil {
+		return nil, nil, err
 	}
-	return fmt.Errorf("%s: none of the %d stored method runs belongs to this config; a changed seed or key needs cbirlab run", folder.Dir, stored.Foreign)
+	stored, err := folder.Read()
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case stored.Table.Count(table.Missing) < folder.Config.Runs():
+		nameMissing(messages, stored)
+		return stored.Table, folder.Manifest, nil
+	case stored.Foreign == 0:
+		return nil, nil, fmt.Errorf("%s holds no finished trial yet", dir)
+	}
+	return nil, nil, fmt.Errorf("%s: none of the %d stored method runs belongs to this config; a changed seed or key needs cbirlab run", dir, stored.Foreign)
 }
 
 // nameMissing says which shards and trials have no result.

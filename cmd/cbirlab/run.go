@@ -81,7 +81,7 @@ func runHere(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, 
 		return err
 	}
 	if shard.Count == 0 {
-		return present(cmd, sweep.Folder, sweep.Stored.Table)
+		return present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Manifest)
 	}
 	if left := sweep.Left(shard); left > 0 {
 		return failure{fmt.Errorf("%d method runs of shard %s failed; run it again to retry them", left, shard)}
@@ -103,18 +103,18 @@ func runTrials(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep
 }
 
 // present writes a folder's tables, figures and page, and prints the summary.
-func present(cmd *cobra.Command, folder *store.Folder, t *table.Table) error {
-	r, err := writeReport(cmd, folder, t)
+func present(cmd *cobra.Command, dir string, t *table.Table, m *store.Manifest) error {
+	r, err := writeReport(cmd, dir, t, m)
 	if err != nil {
 		return err
 	}
 	r.Print(cmd.OutOrStdout())
-	fmt.Fprintf(cmd.ErrOrStderr(), "figures and tables: %s\n", filepath.Join(folder.Dir, store.PageFile))
+	fmt.Fprintf(cmd.ErrOrStderr(), "figures and tables: %s\n", filepath.Join(dir, store.PageFile))
 	return failedRuns(t)
 }
 
-func writeReport(cmd *cobra.Command, folder *store.Folder, t *table.Table) (*report.Report, error) {
-	r, err := report.Write(folder.Dir, t, folder.Manifest)
+func writeReport(cmd *cobra.Command, dir string, t *table.Table, m *store.Manifest) (*report.Report, error) {
+	r, err := report.Write(dir, t, m)
 	if r == nil {
 		return nil, failed(err)
 	}

@@ -97,7 +97,7 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 		return failed(err)
 	}
 	if len(shards) == 0 {
-		return present(cmd, sweep.Folder, sweep.Stored.Table)
+		return present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Manifest)
 	}
 	job, err := submitOnce(ctx, cmd, array, command, fmt.Sprintf("%d of %d shards", len(shards), count))
 	if err != nil {
@@ -118,7 +118,7 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 	}
 	// What is stored decides: Slurm calls even a cancelled array a success.
 	nameMissing(cmd.ErrOrStderr(), sweep.Stored)
-	if err := present(cmd, sweep.Folder, sweep.Stored.Table); err != nil || sweep.Left(store.Shard{}) > 0 {
+	if err := present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Manifest); err != nil || sweep.Left(store.Shard{}) > 0 {
 		return failure{errors.Join(err, fmt.Errorf("job %s left %d method runs unfinished; its logs are in %s, and the same command submits only those",
 			job, sweep.Left(store.Shard{}), array.Dir))}
 	}

@@ -214,6 +214,13 @@ func TestSet(t *testing.T) {
 	}
 }
 
+func TestOneOverrideMovesAConfigToRealData(t *testing.T) {
+	c := mustParseSample(t, "[sweep]\ndata.users = [1, 2]\nmodel.k = [2, 3, 4]", "data.ratings=r.csv")
+	if c.Points() != 3 || !strings.Contains(strings.Join(c.Notes, ""), "data.users is not swept") {
+		t.Errorf("%d points, notes %q", c.Points(), c.Notes)
+	}
+}
+
 func TestPathsOnTheCommandLineAreRelativeToTheWorkingDirectory(t *testing.T) {
 	c, err := Parse("c.toml", t.TempDir(), []byte("study = 'sample'"), []string{"sweep.data.ratings=['a/r.csv', 'b/r.csv']"}, sample())
 	if err != nil {

@@ -93,10 +93,23 @@ func (c *Config) decodeSweep(n *node) {
 	if runs > MaxRuns {
 		n.fail("", "sweep points × repeats × methods comes to at least %d; the limit is %d", runs, MaxRuns)
 	}
-	for _, s := range c.Sweep {
-		if why := c.Idle(s.Key); why != "" && len(s.Values) > 1 {
-			n.fail(c.Study.Keys[s.Key].Name, "this key has no effect %s, so every point would be the same; sweep another key, or pin it with --set", why)
+	c.dropIdleSweeps(n)
+}
+
+// dropIdleSweeps deals with swept keys whose points would all be the same. Such a
+// key is an error in the file. If the command line has moved the config to other
+// data, it is just no longer swept.
+func (c *Config) dropIdleSweeps(n *node) {
+	for _, s := range slices.Clone(c.Sweep) {
+		k, why := &c.Study.Keys[s.Key], c.Idle(s.Key)
+		if why == "" || len(s.Values) < 2 {
+			continue
 		}
+		if n.doc.overridden(n.path+k.Name) || !slices.ContainsFunc(slices.Concat(k.unless, k.with), n.doc.overridden) {
+			n.fail(k.Name, "this key has no effect %s, so every point would be the same; sweep another key", why)
+		}
+		c.Sweep = slices.DeleteFunc(c.Sweep, func(other Sweep) bool { return other.Key == s.Key })
+		c.Notes = append(c.Notes, k.Name+" is not swept, as it has no effect "+why)
 	}
 }
 

@@ -38,8 +38,10 @@ type file struct {
 // saved before anything is drawn. A claim that selects no rows is an error,
 // which comes after all is written.
 func Write(dir string, t *table.Table, m *store.Manifest) (*Report, error) {
-	if err := save(dir, file{store.TrialsFile, t.WriteTrials}, file{store.TimingsFile, t.WriteTimings}); err != nil {
-		return nil, err
+	if !t.FromTrials { // that file is then the source, and has no timings
+		if err := save(dir, file{store.TrialsFile, t.WriteTrials}, file{store.TimingsFile, t.WriteTimings}); err != nil {
+			return nil, err
+		}
 	}
 	r := &Report{Dir: dir, Table: t, digest: newDigest(t)}
 	verdicts, notes, unjudged := claims.Judge(t)

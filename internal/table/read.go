@@ -29,6 +29,7 @@ func ReadTrials(path string, c *config.Config) (*Table, error) {
 		repeats, metrics, values := column("repeat"), column("metric"), column("value")
 
 		t := New(c)
+		t.FromTrials = true
 		for r.Next() {
 			var cell config.Cell
 			for i, d := range dims {

@@ -14,8 +14,9 @@ import (
 
 // Table has a place for every method on every trial of a config.
 type Table struct {
-	Config *config.Config
-	runs   []Run
+	Config     *config.Config
+	FromTrials bool // it was read from a trials.csv
+	runs       []Run
 }
 
 // Run is one method on one trial.
