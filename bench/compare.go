@@ -50,41 +50,53 @@ func (t tally) against(ours tally) string {
 
 // compare prints one row of the table. It hands each matrix to the peers at path.
 func compare(py *python, path string, s shape, first uint64) error {
-	matrices, tries, forms, speedUp := 20, 3, scikit, ""
+	matrices, tries := 20, 2
 	if s.large() {
 		matrices, tries = 1, 1
 	}
-	var ours, cosine, paired tally
-	theirs, o := map[peer]*tally{faiss: {}}, algos.DefaultClusterOptions()
-	for _, p := range scikit {
-		theirs[p] = new(tally)
-	}
+	var ours, cosine, paired, byScikit, byFaiss tally
+	var form peer
+	o := algos.DefaultClusterOptions()
 	for seed := first; seed < first+uint64(matrices); seed++ {
 		m, r := s.draw(seed), request{path, s.cols, s.k, o.Restarts, o.MaxIter, seed, faiss}
-		fit := func(t *tally, d algos.Distance, workers int) error {
-			o.K, o.Distance, o.Workers = s.k, d, workers
-			return t.add(m, tries, func() (answer, error) { return timedFit(m, o, seed) })
-		}
 		bytes, err := binary.Append(nil, binary.LittleEndian, m.Data)
-		err = cmp.Or(err, os.WriteFile(path, bytes, 0o600), fit(&ours, algos.Euclidean, 1), fit(&cosine, algos.Cosine, 1))
-		if err == nil && s.large() {
-			forms, err = fastestForm(py, r)
-			err = cmp.Or(err, fit(&paired, algos.Euclidean, 2))
-			speedUp = fmt.Sprintf("%.2f", ours.elapsed/paired.elapsed)
+		if err = cmp.Or(err, os.WriteFile(path, bytes, 0o600)); err == nil && seed == first {
+			form, err = fastestForm(py, r, s)
 		}
 		if err != nil {
 			return err
 		}
-		for _, r.peer = range append(slices.Clone(forms), faiss) {
-			if err := theirs[r.peer].add(m, tries, func() (answer, error) { return py.fit(r) }); err != nil {
-				return err
-			}
+		fit := func(t *tally, d algos.Distance, workers int) error {
+			o.K, o.Distance, o.Workers = s.k, d, workers
+			return t.add(m, tries, func() (answer, error) { return timedFit(m, o, seed) })
+		}
+		ask := func(t *tally, p peer) error {
+			r.peer = p
+			return t.add(m, tries, func() (answer, error) { return py.fit(r) })
+		}
+		err = cmp.Or(fit(&ours, algos.Euclidean, 1), ask(&byScikit, form), ask(&byFaiss, faiss))
+		if s.clustered {
+			err = cmp.Or(err, fit(&cosine, algos.Cosine, 1))
+		}
+		if s.large() {
+			err = cmp.Or(err, fit(&paired, algos.Euclidean, 2))
+		}
+		if err != nil {
+			return err
 		}
 	}
-	form := slices.MinFunc(forms, func(a, b peer) int { return cmp.Compare(theirs[a].seconds, theirs[b].seconds) })
-	fmt.Printf("| %s | %.2f | %s | %s %s | %s | %.2f | %s |\n", s, 1000*ours.seconds/float64(matrices),
-		theirs[form].against(ours), form.Algorithm, form.Type, theirs[faiss].against(ours), cosine.seconds/ours.seconds, speedUp)
+	fmt.Printf("| %s | %.2f | %s | %s %s | %s | %s | %s |\n", s, 1000*ours.seconds/float64(matrices),
+		byScikit.against(ours), form.Algorithm, form.Type, byFaiss.against(ours),
+		ratio(cosine.seconds, ours.seconds), ratio(ours.elapsed, paired.elapsed))
 	return nil
+}
+
+// ratio is blank if either side was not measured.
+func ratio(a, b float64) string {
+	if a == 0 || b == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.2f", a/b)
 }
 
 func timedFit(m *algos.Matrix, o algos.ClusterOptions, seed uint64) (answer, error) {
@@ -97,17 +109,20 @@ func timedFit(m *algos.Matrix, o algos.ClusterOptions, seed uint64) (answer, err
 	return answer{float64(to.Nano()-from.Nano()) / 1e9, fit.Centroids.Data, time.Since(start).Seconds()}, nil
 }
 
-// fastestForm returns the one form of scikit-learn that is fastest in a single run.
-func fastestForm(py *python, r request) (fastest []peer, _ error) {
-	least := math.Inf(1)
-	r.Restarts = 1
-	for _, r.peer = range scikit {
+// fastestForm tries each form of scikit-learn: three times over on a small shape,
+// and for a single run on a large one.
+func fastestForm(py *python, r request, s shape) (fastest peer, _ error) {
+	forms, least := slices.Repeat(scikit, 3), math.Inf(1)
+	if s.large() {
+		forms, r.Restarts = scikit, 1
+	}
+	for _, r.peer = range forms {
 		a, err := py.fit(r)
 		if err != nil {
-			return nil, err
+			return fastest, err
 		}
 		if a.Seconds < least {
-			least, fastest = a.Seconds, []peer{r.peer}
+			least, fastest = a.Seconds, r.peer
 		}
 	}
 	return fastest, nil

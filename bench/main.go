@@ -7,9 +7,10 @@
 //
 // All get the same matrices, 10 restarts and one thread, and take turns. A time
 // is CPU time, without loading the data. A small shape is fitted on 20 matrices,
-// each three times, and its time is the mean of the least of the three. A large
-// shape is fitted once. scikit-learn is shown at the fastest of lloyd and elkan
-// in float32 and float64; on a large shape a single run of each picks that one.
+// each twice, and its time is the mean of the lesser times. A large shape is
+// fitted once. scikit-learn runs as the fastest of lloyd and elkan in float32 and
+// float64, found by a trial on the first matrix. It and cbirlab stop when they
+// settle or after 50 iterations, and faiss after its own 25.
 // The objective is the squared distance to the nearest centre, worked out here
 // for all alike.
 package main
