@@ -158,7 +158,12 @@ func (r *searchRun) answerLines(cmd *cobra.Command) error {
 
 // query finds an id in the table, or else measures the photo of that name.
 func (r *searchRun) query(name string) (algos.ImageQuery, error) {
-	for _, id := range []string{name, filepath.ToSlash(filepath.Clean(name))} {
+	// A photo of the table may be named by another path to it. A failure here only
+	// leaves a path empty.
+	here, _ := os.Getwd()
+	absolute, _ := filepath.Abs(name)
+	relative, _ := filepath.Rel(here, absolute)
+	for _, id := range []string{name, filepath.ToSlash(relative), filepath.ToSlash(absolute)} {
 		if i, known := r.places[id]; known {
 			return algos.ImageQuery{Image: i}, nil
 		}
@@ -193,6 +198,9 @@ func (r *searchRun) answer(cmd *cobra.Command, name string, q algos.ImageQuery) 
 	}
 	if err := r.out.Flush(); err != nil {
 		return failure{err}
+	}
+	if q.Image < 0 && !r.several {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s is not in the table, so it is a new photo\n", name)
 	}
 	if !r.several {
 		fmt.Fprintln(cmd.ErrOrStderr(), r.searched(databases))

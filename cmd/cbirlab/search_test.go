@@ -55,7 +55,8 @@ func TestFromPhotoFoldersToAPageAndAStudy(t *testing.T) {
 	writeForSearch(t, "table.csv", []byte(table))
 	writeForSearch(t, "trace.csv", []byte("query,image\n1,photos/red/12.png\n1,photos/red/18.png\n"))
 
-	found, _ := inProcess(t, "search", "new.png", "./photos/red/12.png", "--table=table.csv", "--trace=trace.csv", "--top=3", "--html=page.html")
+	known, _ := filepath.Abs("photos/red/12.png")
+	found, _ := inProcess(t, "search", "new.png", known, "--table=table.csv", "--trace=trace.csv", "--top=3", "--html=page.html")
 	if strings.Count(found, "new.png,photos/blue/") != 3 || !strings.Contains(found, "12.png,photos/red/18.png,red,") {
 		t.Errorf("found:\n%s", found)
 	}
