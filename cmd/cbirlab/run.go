@@ -29,9 +29,9 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run CONFIG",
 		Short: "Run one config, skipping the trials that are already stored",
-		Long: `Run one config into a result folder. CONFIG is a TOML file, or the name of an
-embedded config (see "cbirlab list"). A run that was stopped goes on where it
-left off, and failed trials are retried.`,
+		Long: `Run one config into a result folder. CONFIG is a TOML file, the name of an
+embedded config (see "cbirlab list"), or the name of a study for its defaults.
+A run that was stopped goes on where it left off, and failed trials are retried.`,
 		Example: `  cbirlab run shahabi-fig1a
   cbirlab run shahabi-fig1a --set repeats=100 --set model.el_min_keep=0.5 --out results/half
   cbirlab run sweep.toml --shard 2/8

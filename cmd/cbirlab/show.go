@@ -1,12 +1,9 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/cbirlab/cbirlab/experiments"
-	"github.com/cbirlab/cbirlab/internal/config"
 )
 
 func showCommand() *cobra.Command {
@@ -20,9 +17,6 @@ func showCommand() *cobra.Command {
 		ValidArgsFunction: completeConfigs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := experiments.Load(args[0], sets...)
-			if slices.Contains(studyNames(), args[0]) {
-				c, err = config.Parse(args[0], ".", []byte("study = "+config.Quote(args[0])), sets, experiments.Studies())
-			}
 			if err != nil {
 				return err
 			}

@@ -15,12 +15,15 @@ import (
 )
 
 // Load reads the config at a path, or the embedded one of that name, and
-// applies the "key=value" overrides in sets.
+// applies the "key=value" overrides in sets. A study's name gives its defaults.
 func Load(source string, sets []string, studies []*Study) (*Config, error) {
 	text, err := readFile(source)
 	name, dir := strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)), filepath.Dir(source)
 	if err != nil {
 		embedded, ok := configs.Text(source)
+		if slices.ContainsFunc(studies, func(s *Study) bool { return strings.EqualFold(s.Name, source) }) {
+			embedded, ok = []byte("study = "+Quote(source)), true
+		}
 		if !ok && errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s: no such file or embedded config; did you mean %q? See cbirlab list",
 				source, suggest.Nearest(name, configs.Names()))
