@@ -9,11 +9,13 @@ import (
 // chooseMixture chooses the number of clusters by validation. It sets a tenth of
 // the cells aside, starts from o.K clusters, and merges them step by step. It
 // keeps the fewest clusters that predict those cells as well as the best, to
-// within 0.2% and one standard error.
+// within 0.2% and one standard error. Of a large table it uses a sample of the rows.
 func chooseMixture(y *centred, o ClusterOptions, rng *rand.Rand) (*looSampler, error) {
+	stride := max(1, min(len(y.Value)/manyCells, y.Rows/(100*o.K)))
 	train := *y
 	var aside *Sparse
-	train.Sparse, aside = y.setAside(0.1, rng)
+	train.Sparse, aside = y.setAside(stride, 0.1, rng)
+	o.Restarts = min(o.Restarts, 3) // the spare clusters make up for a poor start
 	s, _, _, err := startMixture(&train, o, rng)
 	if err != nil {
 		return nil, err
@@ -38,7 +40,15 @@ func chooseMixture(y *centred, o ClusterOptions, rng *rand.Rand) (*looSampler, e
 		s = s.relabelled(&train, labels)
 		s.settle(rng)
 	}
-	s = chosen.relabelled(y, chosen.labels)
+	labels := make([]int, y.Rows)
+	for i := range labels {
+		if labels[i] = chosen.labels[i/stride]; i%stride != 0 {
+			labels[i] = rng.IntN(chosen.k)
+		}
+	}
+	s = chosen.relabelled(y, labels)
+	s.sweep(nil, rng) // the other rows find their clusters before they can sway the variances
+	s.sweep(nil, rng)
 	s.settle(rng)
 	return s, nil
 }
@@ -57,11 +67,12 @@ func excessError(errors, best []float32, allowance float32) float64 {
 	return sum / math.Sqrt(squares)
 }
 
-// setAside deals each cell into aside with the given chance, and else into rest.
-func (s *Sparse) setAside(chance float64, rng *rand.Rand) (rest, aside *Sparse) {
-	rest = &Sparse{Rows: s.Rows, Cols: s.Cols, Start: []int{0}, Index: make([]int32, 0, len(s.Index)), Value: make([]float32, 0, len(s.Index))}
-	aside = &Sparse{Rows: s.Rows, Cols: s.Cols, Start: []int{0}}
-	for i := range s.Rows {
+// setAside takes one row in every stride, and deals each of its cells into aside
+// with the given chance, and else into rest.
+func (s *Sparse) setAside(stride int, chance float64, rng *rand.Rand) (rest, aside *Sparse) {
+	rows := (s.Rows + stride - 1) / stride
+	rest, aside = &Sparse{Rows: rows, Cols: s.Cols, Start: []int{0}}, &Sparse{Rows: rows, Cols: s.Cols, Start: []int{0}}
+	for i := 0; i < s.Rows; i += stride {
 		index, value := s.Row(i)
 		for p, j := range index {
 			to := rest
@@ -151,8 +162,8 @@ func (s *looSampler) groups() (groups []*looGroup) {
 		g := s.emptyGroup()
 		g.clusters, g.rows = []int{c}, rows
 		for j, pull := range s.pull {
-			g.count[j] = s.count[j*s.k+c]
-			g.sum[j] = s.sum[j*s.k+c] - pull - float64(g.count[j])*pull/lambda
+			g.count[j] = s.seen[j*s.k+c].count
+			g.sum[j] = s.seen[j*s.k+c].sum - pull - float64(g.count[j])*pull/lambda
 		}
 		groups = append(groups, g)
 	}

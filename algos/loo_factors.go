@@ -194,22 +194,27 @@ func (e *rowEquations) collect(index []int32, value []float32, mean float32, oth
 	}
 	for len(index) > 0 {
 		n := min(len(index), rowChunk)
-		for p, j := range index[:n] {
-			*(*factorTerms)(e.met[p*lanes:]) = factorTerms(other.mean.Data[int(j)*lanes:])
-			e.y[p], e.ones[p] = value[p]-mean, 1
+		for p, x := range value[:n] {
+			e.y[p], e.ones[p] = x-mean, 1
 			e.squares += float64(e.y[p]) * float64(e.y[p])
 		}
-		kernel.Transpose(e.factors[:], n, e.met[:], lanes, n, used)
-		kernel.Product(e.part[:], lanes, e.factors[:used*n], all[:used], kernel.Panels{Depth: n, Data: e.met[:n*lanes]})
-		for f := range used {
-			add(&e.gram[f], e.part[f*lanes:])
-		}
+		// These come first because they fetch many rows from memory at once.
 		cells := kernel.Sparse{Start: []int{0, n}, Index: index, Value: e.y[:]}
 		cells.Product(e.part[:], all[:1], kernel.Panels{Depth: other.mean.Rows, Data: other.mean.Data})
 		add(&e.cross, e.part[:])
 		cells.Value = e.ones[:]
 		cells.Product(e.part[:], all[:1], kernel.Panels{Depth: other.mean.Rows, Data: other.variance.Data})
 		add(&e.doubt, e.part[:])
+
+		for p, j := range index[:n] {
+			terms := factorTerms(other.mean.Data[int(j)*lanes:]) // a copy that cannot overlap needs no call
+			*(*factorTerms)(e.met[p*lanes:]) = terms
+		}
+		kernel.Transpose(e.factors[:], n, e.met[:], lanes, n, used)
+		kernel.Product(e.part[:], lanes, e.factors[:used*n], all[:used], kernel.Panels{Depth: n, Data: e.met[:n*lanes]})
+		for f := range used {
+			add(&e.gram[f], e.part[f*lanes:])
+		}
 		index, value = index[n:], value[n:]
 	}
 }

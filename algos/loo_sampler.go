@@ -43,15 +43,19 @@ type looSampler struct {
 	squares float64 // of all the cells
 
 	noise, spread float64
-	// Column j of cluster c is at j·k + c. A sum includes its column's pull, λ·base.
-	sum   []float64
-	count []int32
-	pull  []float64
+	seen          []tally   // column j of cluster c is at j·k + c
+	pull          []float64 // λ·base, for each column
 
 	byCount []countTerms
 	// A cell's log density is quadratic in y. Its three coefficients lie at 3j,
 	// 3j+1 and 3j+2, so that one sparse product scores a row against all clusters.
 	density kernel.Panels
+}
+
+// tally holds the cells of one cluster in one column. The sum includes the pull.
+type tally struct {
+	sum   float64
+	count int32
 }
 
 // countTerms is what a cell's log density needs from n: it is
@@ -60,14 +64,14 @@ type countTerms struct{ inverse, precision, logWidth float64 }
 
 func newLOOSampler(y *centred, labels []int, k int) *looSampler {
 	s := &looSampler{y: y, k: k, labels: labels,
-		sum: make([]float64, y.Cols*k), count: make([]int32, y.Cols*k), pull: make([]float64, y.Cols),
+		seen: make([]tally, y.Cols*k), pull: make([]float64, y.Cols),
 		byCount: make([]countTerms, y.deepest+1),
 		density: kernel.Panels{Depth: 3 * y.Cols, Data: make([]float32, 3*y.Cols*kernel.Pad(k))}}
 	for i, c := range labels {
 		index, value := y.Row(i)
 		for p, j := range index {
-			s.sum[int(j)*k+c] += float64(value[p])
-			s.count[int(j)*k+c]++
+			s.seen[int(j)*k+c].sum += float64(value[p])
+			s.seen[int(j)*k+c].count++
 			s.squares += float64(value[p]) * float64(value[p])
 		}
 	}
@@ -92,10 +96,10 @@ func (s *looSampler) learn() {
 	errors, deviations, determined := s.squares, 0.0, 0.0
 	for j, pull := range s.pull {
 		for at := j * s.k; at < (j+1)*s.k; at++ {
-			n, inverse := float64(s.count[at]), s.byCount[s.count[at]].inverse
-			mean := s.sum[at] * inverse
+			n, inverse := float64(s.seen[at].count), s.byCount[s.seen[at].count].inverse
+			mean := s.seen[at].sum * inverse
 			d := mean - pull/lambda
-			errors += float64(mean * (float64(n*mean) - 2*(s.sum[at]-pull)))
+			errors += float64(mean * (float64(n*mean) - 2*(s.seen[at].sum-pull)))
 			deviations += float64(d * d)
 			determined += float64(n * inverse)
 		}
@@ -118,9 +122,9 @@ func (s *looSampler) setVariances(noise, spread float64) {
 		// A cluster's mean is evidence on the base, with variance spread + noise/n.
 		evidence, weight := 0.0, s.spread/bases
 		for at := j * s.k; at < (j+1)*s.k; at++ {
-			inverse := s.byCount[s.count[at]].inverse
-			evidence += float64((s.sum[at] - before) * inverse)
-			weight += float64(float64(s.count[at]) * inverse)
+			inverse := s.byCount[s.seen[at].count].inverse
+			evidence += float64((s.seen[at].sum - before) * inverse)
+			weight += float64(float64(s.seen[at].count) * inverse)
 		}
 		s.pull[j] = lambda * evidence / weight
 		for c := range s.k {
@@ -132,8 +136,8 @@ func (s *looSampler) setVariances(noise, spread float64) {
 // change adds to the sum and count of one cluster in one column.
 func (s *looSampler) change(j, c int, sum float64, count int32) {
 	at := j*s.k + c
-	sum, count = sum+s.sum[at], count+s.count[at]
-	s.sum[at], s.count[at] = sum, count
+	sum, count = sum+s.seen[at].sum, count+s.seen[at].count
+	s.seen[at].sum, s.seen[at].count = sum, count
 	t := &s.byCount[count]
 	mean := sum * t.inverse
 	weighted := t.precision * mean
@@ -143,7 +147,7 @@ func (s *looSampler) change(j, c int, sum float64, count int32) {
 
 // centre returns the posterior mean of a cluster's centre in one column.
 func (s *looSampler) centre(c, j int) float64 {
-	return s.sum[j*s.k+c] * s.byCount[s.count[j*s.k+c]].inverse
+	return s.seen[j*s.k+c].sum * s.byCount[s.seen[j*s.k+c].count].inverse
 }
 
 // sweep draws each row's label in turn, and adds its chances to its row of
@@ -162,8 +166,8 @@ func (s *looSampler) sweep(chances *Matrix, rng *rand.Rand) (likelihood, doubt f
 			rows, terms := (*[3]int32)(powers.Index[3*p:]), (*[3]float32)(powers.Value[3*p:])
 			rows[0], rows[1], rows[2] = 3*j, 3*j+1, 3*j+2
 			terms[0], terms[1], terms[2] = y*y, y, 1
-			t := &s.byCount[s.count[at]-1]
-			d := float64(y) - float64((s.sum[at]-float64(y))*t.inverse)
+			t := &s.byCount[s.seen[at].count-1]
+			d := float64(y) - float64((s.seen[at].sum-float64(y))*t.inverse)
 			without -= float64(t.precision*d*d) + t.logWidth
 		}
 		powers.Product(scores, []int32{0}, s.density)

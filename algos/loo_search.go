@@ -15,6 +15,8 @@ const (
 
 	looHot, looCold = 0.35, 0.2 // the share of noise in the variance as annealing starts and ends
 	looAgreement    = 0.75      // the adjusted Rand index at which two chains have found the same clusters
+
+	manyCells = 1_500_000 // beyond this a sweep is slow enough to economise
 )
 
 // sweeps cuts a number of sweeps down for a table with many cells, which says
@@ -43,6 +45,9 @@ func searchMixture(y *centred, o ClusterOptions, rng *rand.Rand) (*looSampler, e
 	best, likeliest, doubt, err := startMixture(y, o, rng)
 	if err != nil || doubt < 0.01*float64(y.Rows) {
 		return best, err
+	}
+	if len(y.Value) > manyCells && best.noise > best.spread { // overlapping clusters, which no search would part
+		return best, nil
 	}
 	for range looChains {
 		labels := make([]int, y.Rows)

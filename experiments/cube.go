@@ -3,6 +3,7 @@ package experiments
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/config"
@@ -166,14 +167,19 @@ func (p *profiles) hidden(user int, index []int32, value []float32) ([]int32, []
 		from, to := p.held.Row(user)
 		return append(index[:0], from...), append(value[:0], to...)
 	}
-	index, value = index[:0], value[:0]
 	seen, _ := p.observed.Row(user)
-	for j, v := range p.truth.Cells.Row(user) {
-		if len(seen) > 0 && int(seen[0]) == j {
-			seen = seen[1:]
-		} else {
-			index, value = append(index, int32(j)), append(value, v)
+	row := p.truth.Cells.Row(user)
+	holes := len(row) - len(seen)
+	index, value = slices.Grow(index[:0], holes)[:holes], slices.Grow(value[:0], holes)[:holes]
+	// Every cell is written and only a hole advances n, since a branch here
+	// would be mispredicted half of the time. j − n cells have been seen.
+	for j, n := 0, 0; n < holes; j++ {
+		index[n], value[n] = int32(j), row[j]
+		step := 1
+		if j-n < len(seen) {
+			step = int(uint32(int32(j)-seen[j-n]) >> 31)
 		}
+		n += step
 	}
 	return index, value
 }

@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"math"
+	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
 )
@@ -72,13 +73,26 @@ func measureDis(complete *algos.Matrix, fit *algos.Fit, top *incompleteSettings)
 // hidden cells, if there are any.
 func hiddenRMSE(p *profiles, fit *algos.Fit) (rmse float64, ok bool) {
 	var index []int32
-	var truth []float32
+	var truth, guesses []float32
 	squares, cells := 0.0, 0
 	for user := range p.observed.Rows {
 		index, truth = p.hidden(user, index, truth)
+		guesses = slices.Grow(guesses[:0], len(index))[:len(index)]
+		centroid := fit.Centroids.Row(fit.Labels[user])
 		for at, j := range index {
-			miss := float64(min(max(fit.Predict(user, int(j)), 0), 1) - truth[at])
-			squares += float64(miss * miss)
+			guess := centroid[j]
+			if fit.Estimate != nil {
+				guess = fit.Estimate(user, int(j))
+			}
+			if guess < 0 {
+				guess = 0
+			} else if guess > 1 {
+				guess = 1
+			}
+			guesses[at] = guess
+		}
+		if len(index) > 0 {
+			squares += float64(float64(len(index)) * algos.Euclidean.Between(guesses, truth))
 		}
 		cells += len(index)
 	}
