@@ -50,12 +50,24 @@ func (s *study[S, F]) settle(values []config.Value, in *inputs) (settled, error)
 	return settled{needs: needed, run: run, generate: func(t *trial, dir string) error { return s.generate(t, top, dir) }}, err
 }
 
+// binding is a study's keys with the settings that they fill. Declaring the keys
+// costs as much as a small trial, so bindings are reused.
+type binding[S any] struct {
+	settings S
+	keys     []config.Key
+}
+
 func (s *study[S, F]) settings(values []config.Value, in *inputs) (*S, needs, error) {
-	settings := s.defaults()
-	keys := s.keys(&settings)
-	for i := range keys {
-		keys[i].Set(values[i])
+	b, ok := s.bindings.Get().(*binding[S])
+	if !ok {
+		b = &binding[S]{settings: s.defaults()}
+		b.keys = s.keys(&b.settings)
 	}
+	for i := range b.keys {
+		b.keys[i].Set(values[i])
+	}
+	settings := b.settings
+	s.bindings.Put(b)
 	needed, err := s.prepare(&settings, in)
 	return &settings, needed, err
 }

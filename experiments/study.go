@@ -1,6 +1,8 @@
 package experiments
 
 import (
+	"sync"
+
 	"github.com/cbirlab/cbirlab/internal/config"
 )
 
@@ -33,6 +35,8 @@ type study[S, F any] struct {
 
 	// generate writes the trial's data into dir, in the formats of users' files.
 	generate func(t *trial, s *S, dir string) error
+
+	bindings sync.Pool // of *binding[S]
 }
 
 // method is one line of a study's table of methods.
