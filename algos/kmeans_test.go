@@ -204,6 +204,21 @@ func TestGreedySeedsDoNotDependOnTheBatch(t *testing.T) {
 	}
 }
 
+func TestOnlyRenumberedStartsAreDropped(t *testing.T) {
+	var starts []*assignment
+	for _, labels := range [][]int32{{0, 0, 1, 2}, {2, 2, 0, 1}, {0, 1, 1, 2}, {0, 0, 1, 1}, {0, 0, 1, 1}, {1, 0, 0, 2}} {
+		starts = append(starts, &assignment{labels: labels})
+	}
+	var kept []int
+	for _, a := range distinctStarts(starts, 4, 3) {
+		kept = append(kept, slices.Index(starts, a))
+	}
+	// Starts 3 and 4 have an empty cluster, which each may fill differently.
+	if want := []int{0, 2, 3, 4}; !slices.Equal(kept, want) {
+		t.Errorf("kept starts %v, want %v", kept, want)
+	}
+}
+
 func TestWorkersDoNotChangeAFit(t *testing.T) {
 	rng := seeded(1)
 	for _, shape := range []struct {
