@@ -19,7 +19,7 @@ func AdjustedRand(a, b []int) (float64, error) {
 		sizeB[b[i]]++
 		sizeBoth[both]++
 	}
-	if inBoth == inA && inBoth == inB { // this covers the partitions for which the formula is 0/0
+	if inA == inB && inBoth == inA { // this covers the partitions for which the formula is 0/0
 		return 1, nil
 	}
 	chance := float64(inA) * float64(inB) / float64(pairs)

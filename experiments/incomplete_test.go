@@ -3,7 +3,9 @@ package experiments
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -249,5 +251,27 @@ func BenchmarkIncomplete(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkClusterJob times the cluster command's work, reading included.
+func BenchmarkClusterJob(b *testing.B) {
+	for _, users := range []int{30, 1000} {
+		dir := b.TempDir()
+		s := smallIncomplete(b, func(s *incompleteSettings) {
+			s.data.cube = defaultCube().cube
+			s.data.cube.UsersPerCluster = users
+		})
+		if err := generateIncomplete(freshTrial(b, 1), s, dir); err != nil {
+			b.Fatal(err)
+		}
+		job := ClusterJob{Path: filepath.Join(dir, "ratings.csv"), Method: "loo"}
+		b.Run(fmt.Sprint(6*users), func(b *testing.B) {
+			for b.Loop() {
+				if _, _, err := job.Run(b.Context(), Options{Workers: 1, Messages: io.Discard}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

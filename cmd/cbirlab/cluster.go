@@ -6,11 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -78,25 +74,6 @@ func (f *clusterFlags) check(cmd *cobra.Command) error {
 	return cmp.Or(checkOutput("--centroids", f.centroids, f.job.Path), checkOutput("--filled", f.filled, f.job.Path))
 }
 
-// checkOutput refuses, before any work, a file that cannot be written or that
-// is the input.
-func checkOutput(flag, path, input string) error {
-	if path == "" {
-		return nil
-	}
-	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-		return fmt.Errorf("%s %s: there is no folder %s", flag, path, filepath.Dir(path))
-	}
-	if old, err := os.Stat(path); err == nil {
-		if source, _ := os.Stat(input); os.SameFile(old, source) {
-			return fmt.Errorf("%s %s would overwrite the input", flag, path)
-		} else if !old.Mode().IsRegular() {
-			return fmt.Errorf("%s %s is not a plain file", flag, path)
-		}
-	}
-	return nil
-}
-
 func (f *clusterFlags) run(cmd *cobra.Command) error {
 	if err := f.check(cmd); err != nil {
 		return err
@@ -135,25 +112,4 @@ func (f *clusterFlags) writeFiles(cmd *cobra.Command, ratings *sim.Ratings, fit 
 			return ctx.Err()
 		})
 	})
-}
-
-// showLife prints a line now and then until stop is called, for work whose
-// length is not known.
-func showLife(w io.Writer, doing string) (stop func()) {
-	start, ticker, done := time.Now(), time.NewTicker(5*time.Second), make(chan struct{})
-	var printer sync.WaitGroup
-	printer.Go(func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-ticker.C:
-				fmt.Fprintf(w, "%s: %s so far\n", doing, time.Since(start).Round(time.Second))
-			}
-		}
-	})
-	return func() {
-		close(done)
-		printer.Wait()
-	}
 }
