@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim"
 )
@@ -52,6 +53,9 @@ func (job ClusterJob) Run(ctx context.Context, o Options) (*sim.Ratings, *algos.
 	}
 	if err := s.settleK(); err != nil {
 		return nil, nil, err
+	}
+	if bytes, most := s.data.needs(s.model.K).bytes, float64(machine.Memory()); bytes > most {
+		return nil, nil, fmt.Errorf("%s: %d clusters of it need about %.1f GB, and this process may use %.1f GB", job.Path, s.model.K, bytes/1e9, most/1e9)
 	}
 	t := &trial{ctx: ctx, seed: job.Seed, workers: o.Workers, stages: &stages{}}
 	fit, err := incomplete.methods[at].run(t, &profiles{observed: s.data.ratings.Cells}, s)
