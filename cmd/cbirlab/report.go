@@ -1,14 +1,19 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cbirlab/cbirlab/experiments"
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/report"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -29,6 +34,9 @@ edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			t, manifest, err := readResults(cmd.ErrOrStderr(), args[0], sets)
 			if err != nil {
+				return err
+			}
+			if err := report.Writable(args[0], t.Config); err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("width") {
@@ -54,7 +62,11 @@ edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
 // by empty ones.
 func readResults(messages io.Writer, dir string, sets []string) (*table.Table, *store.Manifest, error) {
 	if !store.HasParts(dir) {
-		return store.ReadReference(dir, sets, experiments.Studies())
+		t, m, err := store.ReadReference(dir, sets, experiments.Studies())
+		if inside, _ := fs.Glob(os.DirFS(dir), "*/"+store.ManifestFile); inside != nil && errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%s holds result folders; name one, as in: cbirlab report %s", dir, shellWords(filepath.Join(dir, filepath.Dir(inside[0]))))
+		}
+		return t, m, err
 	}
 	folder, err := store.Open(dir, sets, experiments.Studies())
 	if err != nil {

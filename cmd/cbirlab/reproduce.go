@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,17 +24,26 @@ func reproduceCommand() *cobra.Command {
 		Long: `Run every paper config into a folder of its own, and write index.html over
 them all. A claim that fails is a finding, not an error.`,
 		Example: "  cbirlab reproduce\n  cbirlab reproduce --set repeats=100 --out results/long",
-		Args:    cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("reproduce runs every paper config; for one, use: cbirlab run %s", shellWords(args[0]))
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := interruptible(cmd)
 			defer stop()
+			if err := report.IndexWritable(out); err != nil {
+				return err
+			}
 			var sweeps []*experiments.Sweep
-			for _, name := range configs.Papers() {
+			for _, name := range figuresFirst(configs.Papers()) {
 				plan, err := flags.plan(ctx, cmd, name)
 				if err != nil {
 					return err
 				}
-				sweep, err := plan.Open(filepath.Join(out, name))
+				sweep, err := openFolder(plan, filepath.Join(out, name))
 				if err != nil {
 					return err
 				}
@@ -57,11 +67,24 @@ them all. A claim that fails is a finding, not an error.`,
 			if err := report.WriteIndex(out, reports, cmd.OutOrStdout()); err != nil {
 				return failed(err)
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "figures and verdicts: %s\n", filepath.Join(out, "index.html"))
+			fmt.Fprintf(cmd.ErrOrStderr(), "figures and verdicts: %s\n", filepath.Join(out, report.IndexFile))
 			return errors.Join(failures...)
 		},
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&out, "out", resultsDir, "the folder that gets one result folder for each config")
 	return cmd
+}
+
+// figuresFirst puts the configs of the papers' own figures before the others.
+func figuresFirst(names []string) []string {
+	var figures, others []string
+	for _, name := range names {
+		if strings.Contains(name, "-fig") {
+			figures = append(figures, name)
+		} else {
+			others = append(others, name)
+		}
+	}
+	return append(figures, others...)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cbirlab/cbirlab/experiments"
+	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/report"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
@@ -54,7 +55,7 @@ A run that was stopped goes on where it left off, and failed trials are retried.
 			if err != nil {
 				return err
 			}
-			sweep, err := plan.Open(cmp.Or(out, filepath.Join(resultsDir, plan.Config.Name)))
+			sweep, err := openFolder(plan, cmp.Or(out, filepath.Join(resultsDir, plan.Config.Name)))
 			switch {
 			case err != nil:
 				return err
@@ -76,6 +77,24 @@ A run that was stopped goes on where it left off, and failed trials are retried.
 	return cmd
 }
 
+// openFolder opens the result folder of a plan, unless that would cost a user's file.
+func openFolder(plan *experiments.Plan, dir string) (*experiments.Sweep, error) {
+	sweep, err := plan.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	return sweep, report.Writable(dir, plan.Config)
+}
+
+// removeOtherFigures removes the figures of another sweep that last used the
+// folder, since this one may be stopped before it draws its own.
+func removeOtherFigures(sweep *experiments.Sweep) error {
+	if was, err := store.Open(sweep.Dir, nil, experiments.Studies()); err == nil && was.Plan() != sweep.Plan() {
+		return report.RemoveFigures(sweep.Dir)
+	}
+	return nil
+}
+
 func runHere(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, shard store.Shard) error {
 	if err := runTrials(ctx, cmd, sweep, shard); err != nil {
 		return err
@@ -93,6 +112,9 @@ func runHere(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, 
 func runTrials(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, shard store.Shard) error {
 	if err := sweep.Fits(shard); err != nil {
 		return err
+	}
+	if err := removeOtherFigures(sweep); err != nil {
+		return failed(err)
 	}
 	err := sweep.Run(ctx, shard)
 	if errors.Is(err, context.Canceled) {
@@ -147,6 +169,6 @@ func describe(w io.Writer, sweep *experiments.Sweep, shard store.Shard) {
 		}
 		fmt.Fprintf(w, "sweep:    %s = %s\n", c.Study.Keys[s.Key].Name, strings.Join(values, ", "))
 	}
-	fmt.Fprintf(w, "trials:   %d (%d points x %d repeats)\n", c.Points()*c.Repeats, c.Points(), c.Repeats)
+	fmt.Fprintf(w, "trials:   %d (%s x %s)\n", c.Points()*c.Repeats, delimited.Count(c.Points(), "point"), delimited.Count(c.Repeats, "repeat"))
 	fmt.Fprintf(w, "to run:   %d of %d method runs\nfolder:   %s\n", sweep.Left(shard), c.Runs(), sweep.Dir)
 }

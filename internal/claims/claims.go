@@ -30,6 +30,9 @@ type Result struct {
 	ID, Says, Source string
 	Verdict          Verdict
 
+	// Claim is the id in the config. With each, ID adds the Value of that Key.
+	Claim, Key, Value string
+
 	// A claim has a check for each method, rival and point that it selects. Those
 	// that neither held nor failed are undecided.
 	Checks, Held, Failed int
@@ -55,7 +58,8 @@ type Result struct {
 func Judge(t *table.Table) (results []Result, notes []string, err error) {
 	c := t.Config
 	for _, claim := range c.Claims {
-		for id, further := range parts(c, claim) {
+		for part, further := range parts(c, claim) {
+			id := part.id(claim.ID)
 			var all []check
 			var empty *config.Test
 			for i := range claim.Tests {
@@ -67,6 +71,7 @@ func Judge(t *table.Table) (results []Result, notes []string, err error) {
 			if empty == nil {
 				r := decide(c, all, claim.Most)
 				r.ID, r.Says, r.Source = id, claim.Says, claim.Source
+				r.Claim, r.Key, r.Value = claim.ID, part.key, part.value
 				results = append(results, r)
 				continue
 			}
@@ -84,16 +89,26 @@ func Judge(t *table.Table) (results []Result, notes []string, err error) {
 	return results, notes, err
 }
 
-// parts yields the id and the filter of each verdict that the claim asks for.
-func parts(c *config.Config, claim config.Claim) func(yield func(string, config.Where) bool) {
-	return func(yield func(string, config.Where) bool) {
+// part is one value of a claim's each, or empty for a claim with one verdict.
+type part struct{ key, value string }
+
+func (p part) id(claim string) string {
+	if p.key == "" {
+		return claim
+	}
+	return fmt.Sprintf("%s[%s=%s]", claim, p.key[strings.Index(p.key, ".")+1:], p.value)
+}
+
+// parts yields each part that the claim asks a verdict for, with its filter.
+func parts(c *config.Config, claim config.Claim) func(yield func(part, config.Where) bool) {
+	return func(yield func(part, config.Where) bool) {
 		if claim.Each.Places == nil {
-			yield(claim.ID, nil)
+			yield(part{}, nil)
 		}
 		d := claim.Each.Dimension
 		for _, place := range claim.Each.Places {
-			id := fmt.Sprintf("%s[%s=%s]", claim.ID, d.Name[strings.Index(d.Name, ".")+1:], c.Coordinate(c.Moved(config.Cell{}, d, place), d))
-			if !yield(id, config.Where{{Dimension: d, Places: []int{place}}}) {
+			value := c.Coordinate(c.Moved(config.Cell{}, d, place), d)
+			if !yield(part{d.Name, value.String()}, config.Where{{Dimension: d, Places: []int{place}}}) {
 				return
 			}
 		}

@@ -15,7 +15,7 @@ import (
 func (r *Result) Evidence() string {
 	var b strings.Builder
 	if r.Checks > 1 {
-		fmt.Fprintf(&b, "Of %d checks, %d hold and %d fail. ", r.Checks, r.Held, r.Failed)
+		fmt.Fprintf(&b, "Of %d checks, %d held and %d failed. ", r.Checks, r.Held, r.Failed)
 	}
 	if r.At != "" {
 		fmt.Fprintf(&b, "At %s, the ", r.At)

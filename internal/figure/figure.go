@@ -61,7 +61,26 @@ func (p point) defined() bool { return p.x.N > 0 && p.y.N > 0 }
 
 // All returns the table's figures in the order of the config.
 func All(t *table.Table) []*Figure {
-	c := t.Config
+	var figures []*Figure
+	for _, group := range byName(t.Config) {
+		figures = append(figures, build(t, group))
+	}
+	return figures
+}
+
+// Files returns the names of the files of the config's figures, in every format.
+func Files(c *config.Config) []string {
+	var names []string
+	for _, group := range byName(c) {
+		for _, format := range Formats {
+			names = append(names, group[0].Name+format.Extension)
+		}
+	}
+	return names
+}
+
+// byName names the config's [[figure]] tables, and groups those of one name.
+func byName(c *config.Config) [][]config.Figure {
 	specs := c.Figures
 	if len(specs) == 0 {
 		specs = make([]config.Figure, 1)
@@ -81,11 +100,7 @@ func All(t *table.Table) []*Figure {
 		}
 		groups[at] = append(groups[at], spec)
 	}
-	figures := make([]*Figure, len(groups))
-	for i, group := range groups {
-		figures[i] = build(t, group)
-	}
-	return figures
+	return groups
 }
 
 // build makes one figure of the tables that share a name.

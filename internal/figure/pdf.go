@@ -20,6 +20,7 @@ func (f *Figure) writePDF(w io.Writer) error {
 	doc.SetCreationDate(time.Unix(0, 0).UTC())
 	doc.SetModificationDate(time.Unix(0, 0).UTC())
 	doc.SetCatalogSort(true)
+	doc.SetCreator(mark(f.Name), false)
 	doc.AddUTF8FontFromBytes("sans", "", liberationsansregular.TTF)
 	doc.AddPage()
 	doc.SetLineCapStyle("butt")

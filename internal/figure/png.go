@@ -39,13 +39,18 @@ func (f *Figure) writePNG(w io.Writer) error {
 	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, paletted(img)); err != nil {
 		return err
 	}
-	// A pHYs chunk after the header gives the size on paper (PNG specification, 11.3.5.3).
+	// After the header, a pHYs chunk gives the size on paper (PNG specification, 11.3.5.3).
 	const header = 33
 	perMetre := uint32(math.Round(float64(dpi) / 0.0254))
-	chunk := append(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32([]byte("\x00\x00\x00\x09pHYs"), perMetre), perMetre), 1)
-	chunk = binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk[4:]))
-	_, err := w.Write(slices.Insert(encoded.Bytes(), header, chunk...))
+	size := append(binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, perMetre), perMetre), 1)
+	chunks := slices.Concat(pngChunk("pHYs", size), pngChunk("tEXt", []byte("Software\x00"+mark(f.Name))))
+	_, err := w.Write(slices.Insert(encoded.Bytes(), header, chunks...))
 	return err
+}
+
+func pngChunk(kind string, data []byte) []byte {
+	chunk := slices.Concat(binary.BigEndian.AppendUint32(nil, uint32(len(data))), []byte(kind), data)
+	return binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk[4:]))
 }
 
 // outlined fills each text's outlines as one path. vgimg would resample a bitmap

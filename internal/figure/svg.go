@@ -24,6 +24,6 @@ func (f *Figure) SVG() string {
 	return strings.NewReplacer(
 		`"font-family:Liberation Sans;font-variant:normal;font-weight:normal;font-style:normal;`, `"`,
 		`xmlns:xlink="http://www.w3.org/1999/xlink">`, `font-family="Liberation Sans,Arial,Helvetica,sans-serif" stroke-linejoin="round">`+
-			"\n<desc>"+html.EscapeString(Plain(f.Caption+" "+f.Key()))+"</desc>",
+			"\n<desc>"+html.EscapeString(Plain(f.Caption+" "+f.Key()))+"</desc>\n<metadata>"+mark(f.Name)+"</metadata>",
 	).Replace(svg.String())
 }

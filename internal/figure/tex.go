@@ -17,6 +17,8 @@ const (
 	texWidth   = 345
 	texPadding = 6 // points between columns
 	texRows    = 42
+
+	widestColumn = 252 // points: the 3.5 in of IEEE
 )
 
 var notInLabel = regexp.MustCompile(`[^A-Za-z0-9.-]+`)
@@ -26,25 +28,31 @@ func (f *Figure) writeTeX(w io.Writer) error {
 	grids, remark := f.Grids()
 	caption := strings.Join(slices.Concat([]string{f.Caption, NumberKey(f.repeats)}, f.notes, []string{remark, f.shortfall}), " ")
 
+	// In two columns, a table spans both if its figure does. In one, table* is just a table.
+	begin, end := "\\begin{table}[htbp]\n", "\\end{table}\n"
+	if f.Width() > widestColumn {
+		begin, end = "\\begin{table*}[htbp]\n", "\\end{table*}\n"
+	}
 	var b bytes.Buffer
-	fmt.Fprintf(&b, "%% Needs \\usepackage{booktabs}.\n\\begin{table}[htbp]\n\\caption{%s}\n\\label{tab:%s}\n\\smallskip\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\n",
+	fmt.Fprintf(&b, "%% %s each run replaces this file, so edit a copy.\n%% Needs \\usepackage{booktabs}.\n%s", mark(f.Name), begin)
+	fmt.Fprintf(&b, "\\caption{%s}\n\\label{tab:%s}\n\\smallskip\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\n",
 		escapeTeX(strings.Join(strings.Fields(caption), " ")), notInLabel.ReplaceAllString(f.Name, "-"), texPadding/2)
 	used, floats := len(caption)/60, 1
 	for _, g := range grids {
 		for _, block := range g.split(min(texWidth, f.sheet.width)) {
 			if used += len(block.Rows) + 6; used > texRows+12 && bytes.HasSuffix(b.Bytes(), []byte("\\medskip\n")) {
-				b.WriteString("\\end{table}\n")
+				b.WriteString(end)
 				if floats++; floats%10 == 0 { // LaTeX holds only so many waiting floats
 					b.WriteString("\\clearpage\n")
 				}
-				fmt.Fprintf(&b, "\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\nTable~\\thetable, continued. %s\\par\\smallskip\n",
-					texPadding/2, escapeTeX(f.shortfall))
+				fmt.Fprintf(&b, "%s\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\nTable~\\thetable, continued. %s\\par\\smallskip\n",
+					begin, texPadding/2, escapeTeX(f.shortfall))
 				used = len(block.Rows) + 6
 			}
 			block.writeTabular(&b, min(texWidth, f.sheet.width))
 		}
 	}
-	b.WriteString("\\end{table}\n")
+	b.WriteString(end)
 	_, err := w.Write(b.Bytes())
 	return err
 }

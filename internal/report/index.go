@@ -11,30 +11,70 @@ import (
 	"github.com/cbirlab/cbirlab/internal/config"
 )
 
+// IndexFile is the page over several result folders.
+const IndexFile = "index.html"
+
+const indexTitle = "cbirlab: figures and verdicts"
+
 // index is what index.html shows.
 type index struct {
+	Title    string
 	Pages    []*page
 	Verdicts []verdict
+	Readings []reading
+}
+
+// reading is a claim that has a verdict for each value of a key.
+type reading struct {
+	ID, Says, Key string
+	Verdicts      []verdict
+}
+
+// add files a verdict under its claim.
+func (x *index) add(v verdict) {
+	if v.Key == "" {
+		x.Verdicts = append(x.Verdicts, v)
+		return
+	}
+	if n := len(x.Readings); n == 0 || x.Readings[n-1].ID != v.Claim || x.Readings[n-1].Verdicts[0].Page != v.Page {
+		x.Readings = append(x.Readings, reading{ID: v.Claim, Says: v.Says, Key: v.Key})
+	}
+	last := &x.Readings[len(x.Readings)-1]
+	last.Verdicts = append(last.Verdicts, v)
 }
 
 // WriteIndex writes dir/index.html over several reports, and prints their verdicts.
 func WriteIndex(dir string, reports []*Report, w io.Writer) error {
-	var all index
+	all := index{Title: indexTitle}
 	for _, r := range reports {
 		p := *r.page
 		p.Folder = link(config.Relative(dir, config.RealPath(r.Dir))) + "/"
 		all.Pages = append(all.Pages, &p)
 		for _, v := range p.Verdicts {
 			v.Page = &p
-			all.Verdicts = append(all.Verdicts, v)
+			all.add(v)
 		}
 	}
 	slices.SortStableFunc(all.Verdicts, func(a, b verdict) int { return compareIDs(a.ID, b.ID) })
-	if err := save(dir, pageFile("index.html", "index", all)); err != nil {
+	slices.SortStableFunc(all.Readings, func(a, b reading) int { return compareIDs(a.ID, b.ID) })
+	if err := save(dir, pageFile(IndexFile, "index", all)); err != nil {
 		return err
 	}
 
 	var rows [][]string
+	for _, r := range all.Readings {
+		var values []string
+		for _, v := range r.Verdicts {
+			values = append(values, v.Value+" "+string(v.Verdict))
+		}
+		rows = append(rows, []string{r.ID, r.Key, strings.Join(values, ", ")})
+	}
+	if rows != nil {
+		fmt.Fprint(w, "Under each reading of what the papers leave open\n\n")
+		printColumns(w, rows, func(int) bool { return false })
+		fmt.Fprint(w, "\nUnder our default readings\n\n")
+	}
+	rows = nil
 	for _, v := range all.Verdicts {
 		rows = append(rows, []string{v.ID, string(v.Verdict), v.Says})
 	}

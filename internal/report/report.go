@@ -34,8 +34,9 @@ type file struct {
 	write func(io.Writer) error
 }
 
-// Write replaces every file in dir that derives from the table. The rows are
-// saved before anything is drawn. A claim that selects no rows is an error,
+// Write replaces every file in dir that derives from the table, and removes the
+// figures of other configs; see Writable. The rows are saved before anything is
+// drawn. A claim that selects no rows is an error,
 // which comes after all is written.
 func Write(dir string, t *table.Table, m *store.Manifest) (*Report, error) {
 	if !t.FromTrials { // that file is then the source, and has no timings
@@ -54,6 +55,9 @@ func Write(dir string, t *table.Table, m *store.Manifest) (*Report, error) {
 		return nil, err
 	}
 
+	if err := RemoveFigures(dir, figure.Files(t.Config)...); err != nil {
+		return nil, err
+	}
 	figures := figure.All(t)
 	for _, f := range figures {
 		for _, note := range f.Notes() {
@@ -78,6 +82,9 @@ func Write(dir string, t *table.Table, m *store.Manifest) (*Report, error) {
 func WriteSmall(dir string, t *table.Table) error {
 	verdicts, _, err := claims.Judge(t)
 	if err != nil {
+		return err
+	}
+	if err := RemoveFigures(dir); err != nil {
 		return err
 	}
 	files := []file{claimsFile(verdicts)}
