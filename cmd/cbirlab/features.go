@@ -2,11 +2,11 @@ package main
 
 import (
 	"fmt"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/progress"
 	"github.com/cbirlab/cbirlab/sim"
 )
@@ -24,7 +24,7 @@ func featuresCommand() *cobra.Command {
 Each subfolder is a database. A photo's id is its path, starting with FOLDER as
 you typed it. JPEG, PNG, GIF, WebP, TIFF and BMP files are read; others are skipped.`,
 		Example: "  cbirlab features photos > table.csv",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArgument("FOLDER"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !(colourFloor >= 0 && colourFloor <= 1) {
 				return fmt.Errorf("--colour-floor is %g; 0 to 1 is allowed", colourFloor)
@@ -49,6 +49,6 @@ you typed it. JPEG, PNG, GIF, WebP, TIFF and BMP files are read; others are skip
 		},
 	}
 	cmd.Flags().Float64Var(&colourFloor, "colour-floor", algos.DefaultColourFloor, "colour shares below this become 0")
-	cmd.Flags().IntVar(&workers, "workers", runtime.GOMAXPROCS(0), "photos to decode at once")
+	cmd.Flags().IntVar(&workers, "workers", machine.CPUs(), "photos to decode at once")
 	return cmd
 }

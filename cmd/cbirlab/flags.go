@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/cbirlab/cbirlab/configs"
 	"github.com/cbirlab/cbirlab/experiments"
 	"github.com/cbirlab/cbirlab/internal/machine"
 )
@@ -19,11 +22,12 @@ type planFlags struct {
 
 func (f *planFlags) register(cmd *cobra.Command) {
 	setFlag(cmd, &f.sets)
-	cmd.Flags().IntVar(&f.workers, "workers", machine.CPUs(), "trials to run at once; it never changes a result")
+	cmd.Flags().IntVar(&f.workers, "workers", machine.CPUs(), "threads to use; it never changes a result")
 }
 
 func setFlag(cmd *cobra.Command, sets *[]string) {
 	cmd.Flags().StringArrayVar(sets, "set", nil, "override a config key, as `key=value`; may be repeated")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("set", completeKeys))
 }
 
 // plan loads and checks a config.
@@ -38,9 +42,14 @@ func (f *planFlags) plan(ctx context.Context, cmd *cobra.Command, source string)
 	return experiments.NewPlan(ctx, c, experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()})
 }
 
-// completeConfigs offers the embedded configs, and falls back to files.
-func completeConfigs(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return configs.Names(), cobra.ShellCompDirectiveDefault
+// explainFlag points from a wrong flag to the right one.
+func explainFlag(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && cmd.Flags().Lookup("set") != nil {
+		if name := unknown.GetSpecifiedName(); slices.Contains(runKeys, name) || strings.Contains(name, ".") {
+			return fmt.Errorf("%w; give a config's key as --set %s=VALUE", err, name)
+		}
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }
 
 // oneArgument accepts exactly one argument, and names it if it is missing.

@@ -32,6 +32,8 @@ func listCommand() *cobra.Command {
 				}
 			} else if at := slices.Index(studyNames(), strings.ToLower(args[0])); at >= 0 {
 				listStudy(w, experiments.Studies()[at])
+			} else if _, isConfig := configs.Text(args[0]); isConfig {
+				return fmt.Errorf("%q is a config, not a study; to see it, use: cbirlab show %[1]s", args[0])
 			} else {
 				return fmt.Errorf("%q is not a study; %s", args[0], suggest.Hint(args[0], studyNames()))
 			}

@@ -78,22 +78,21 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "cbirlab",
 		Short:         "Experiments on soft queries and Markov Model Mediator image retrieval",
+		Example:       "  cbirlab reproduce\n  cbirlab show incomplete > mine.toml\n  cbirlab run mine.toml --set repeats=3",
 		Version:       store.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(
-		reproduceCommand(), runCommand(), reportCommand(), replayCommand(), listCommand(), showCommand(), generateCommand(),
-
-		checkCommand(),
-
-		clusterCommand(),
-
-		queryCommand(),
-
-		featuresCommand(),
-
-		partitionCommand(), searchCommand(),
-	)
+	root.SetFlagErrorFunc(explainFlag)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Experiments:", reproduceCommand(), runCommand(), reportCommand(), checkCommand(), replayCommand(),
+		listCommand(), showCommand(), generateCommand())
+	group("On your own files, with no config:", clusterCommand(), queryCommand(), featuresCommand(), partitionCommand(), searchCommand())
 	return root
 }

@@ -97,8 +97,9 @@ func namedStyle(name string, taken []style) style {
 	}
 	// The first five colours go to the papers' methods; the next five stand out from those.
 	hash := int(crc32.ChecksumIEEE([]byte(name)) >> 1)
+	palette := slices.Concat(colours[5+hash%5:10], colours[5:5+hash%5], colours[10:], colours[:5])
 	return style{
-		colour: rgb(colours[free(5+hash%5, len(colours), func(s style, at int) bool { return s.colour == rgb(colours[at]) })]),
+		colour: rgb(palette[free(0, len(palette), func(s style, at int) bool { return s.colour == rgb(palette[at]) })]),
 		marker: free(len(markers)+hash/5%7, 2*len(markers), func(s style, at int) bool { return s.marker == at }),
 		dash:   free(hash/35, len(dashes), func(s style, at int) bool { return s.dash == at })}
 }

@@ -178,6 +178,20 @@ func TestFailuresAreShownEverywhere(t *testing.T) {
 	mustContain(t, read(t, dir, "index.html"), all.Shortfall())
 }
 
+func TestIndexSetsReadingsApart(t *testing.T) {
+	dir := t.TempDir()
+	r := write(t, dir, results(t, small+fmt.Sprintf(claim, "H1", "B errs more")+fmt.Sprintf(claim, "H1r", "B errs more")+"each = 'data.size'"))
+	var terminal strings.Builder
+	if err := WriteIndex(dir, []*Report{r}, &terminal); err != nil {
+		t.Fatal(err)
+	}
+	mustContain(t, terminal.String(), "H1r  data.size  1 holds, 2 holds", "holds: 1, fails: 0")
+	mustContain(t, read(t, dir, IndexFile), "2: holds", "holds: 1, fails: 0")
+	if err := IndexWritable(dir); err != nil {
+		t.Errorf("our own index is taken for a user's: %v", err)
+	}
+}
+
 func TestHugeSweepIsCutShort(t *testing.T) {
 	text := printed(write(t, t.TempDir(), results(t, "repeats = 2\nsweep.data.size = {from = 1, to = 1000, step = 1}\n[[figure]]\nwidth = '50mm'")))
 	if mustContain(t, text, "first 32 of 1000 sweep points"); strings.Count(text, "\n") > terminalRows+6 {
