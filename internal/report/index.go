@@ -60,32 +60,34 @@ func WriteIndex(dir string, reports []*Report, w io.Writer) error {
 	if err := save(dir, pageFile(IndexFile, "index", all)); err != nil {
 		return err
 	}
+	all.print(w)
+	return nil
+}
 
-	var rows [][]string
-	for _, r := range all.Readings {
+func (x *index) print(w io.Writer) {
+	noNumbers := func(int) bool { return false }
+	var verdicts, readings [][]string
+	for _, v := range x.Verdicts {
+		verdicts = append(verdicts, []string{v.ID, string(v.Verdict), v.Says})
+	}
+	printColumns(w, verdicts, noNumbers)
+	for _, r := range x.Readings {
 		var values []string
 		for _, v := range r.Verdicts {
 			values = append(values, v.Value+" "+string(v.Verdict))
 		}
-		rows = append(rows, []string{r.ID, r.Key, strings.Join(values, ", ")})
+		readings = append(readings, []string{r.ID, r.Key, strings.Join(values, ", ")})
 	}
-	if rows != nil {
-		fmt.Fprint(w, "Under each reading of what the papers leave open\n\n")
-		printColumns(w, rows, func(int) bool { return false })
-		fmt.Fprint(w, "\nUnder our default readings\n\n")
+	fmt.Fprintf(w, "\n%s\n", tally(x.Verdicts))
+	if readings != nil {
+		fmt.Fprint(w, "\nThe same claims, under each reading of what the papers leave open:\n")
+		printColumns(w, readings, noNumbers)
 	}
-	rows = nil
-	for _, v := range all.Verdicts {
-		rows = append(rows, []string{v.ID, string(v.Verdict), v.Says})
-	}
-	printColumns(w, rows, func(int) bool { return false })
-	for _, p := range all.Pages {
+	for _, p := range x.Pages {
 		if p.Shortfall != "" {
 			fmt.Fprintf(w, "\n%s: %s\n", p.Name, p.Shortfall)
 		}
 	}
-	fmt.Fprintf(w, "\n%s\n", tally(all.Verdicts))
-	return nil
 }
 
 var idParts = regexp.MustCompile(`^(\D*)(\d*)([a-z]*)`)

@@ -84,6 +84,11 @@ func (r *Report) newPage(m *store.Manifest, figures []*figure.Figure, verdicts [
 		NumberKey: figure.NumberKey(c.Repeats), Methods: methods(c), Provenance: provenance(m),
 		Files: []string{store.ConfigFile, store.ManifestFile, store.TrialsFile, store.SummaryFile,
 			store.ComparisonsFile, store.ClaimsFile, store.TimingsFile}}
+	for _, input := range slices.Sorted(maps.Keys(m.Inputs)) { // the title may speak of simulated data
+		if key, name, isData := strings.Cut(input, "="); isData {
+			p.Scope += " · " + key + ": " + name
+		}
+	}
 	for _, f := range figures {
 		pic := picture{Figure: f, Link: link(f.Name), Wide: template.URL(dataURL(f))}
 		pic.Tables, pic.Remark = f.Grids()

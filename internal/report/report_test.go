@@ -186,7 +186,7 @@ func TestIndexSetsReadingsApart(t *testing.T) {
 		t.Fatal(err)
 	}
 	mustContain(t, terminal.String(), "H1r  data.size  1 holds, 2 holds", "holds: 1, fails: 0")
-	mustContain(t, read(t, dir, IndexFile), "2: holds", "holds: 1, fails: 0")
+	mustContain(t, read(t, dir, IndexFile), "2: holds", "seed: 1 · data.file: r.csv", "holds: 1, fails: 0")
 	if err := IndexWritable(dir); err != nil {
 		t.Errorf("our own index is taken for a user's: %v", err)
 	}
