@@ -11,6 +11,9 @@ import (
 // The limits on a config.
 const (
 	MaxBytes   = 2 << 20 // of its file
+	MaxNesting = 32
+	MaxKeys    = 10_000
+	MaxPoints  = 1_000_000
 	MaxRepeats = 1_000_000
 	MaxShards  = 100_000
 	MaxRuns    = 5_000_000 // sweep points × repeats × methods

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/text/encoding"
@@ -27,8 +29,11 @@ type document struct {
 
 // parse decodes text and returns its top table.
 func parse(source, dir string, text []byte) (*node, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
-	if err != nil {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
+	if len(text) <= MaxBytes { // a longer one was cut short, and must not pass for whole once decoded
+		text = decoded
+	}
+	if err = cmp.Or(checkSize(text), err); err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	root := &node{doc: &document{source: source, dir: dir}, values: map[string]any{}}
@@ -37,6 +42,9 @@ func parse(source, dir string, text []byte) (*node, error) {
 		return nil, fmt.Errorf("%s:%d: not valid TOML: %s", source, syntax.Position.Line, syntax.Message)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	if len(meta.Keys()) > MaxKeys {
+		return nil, fmt.Errorf("%s: a config may hold at most %d keys", source, MaxKeys)
 	}
 	for _, key := range meta.Keys() {
 		root.doc.order = append(root.doc.order, strings.ToLower(strings.Join(key, ".")))
@@ -51,6 +59,12 @@ func (n *node) override(argument string) error {
 	name = strings.NewReplacer(`"`, "", "'", "").Replace(strings.TrimSpace(name))
 	if !ok || name == "" {
 		return fmt.Errorf("--set %s: expected key=value, as in --set data.missing=0.5", argument)
+	}
+	if !utf8.ValidString(argument) {
+		return fmt.Errorf("--set %.80q: a config holds UTF-8 text only", argument)
+	}
+	if err := checkSize([]byte(argument)); err != nil {
+		return fmt.Errorf("--set %.80s: %w", name, err)
 	}
 	// Every run has a first figure, written or not, and figure.KEY means that one.
 	if rest, ok := strings.CutPrefix(strings.ToLower(name), "figure."); ok {

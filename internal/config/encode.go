@@ -62,7 +62,7 @@ func (c *Config) Encode(dir string) []byte {
 			line("command", list(p.Command, Quote), "")
 			line("workdir", Quote(Relative(dir, p.Dir)), "The program starts in this folder")
 			line("files", list(p.Files, Quote), "Further files that its answers depend on")
-			line("timeout", NumberValue(p.Timeout.Seconds()).TOML(), "Seconds for one answer")
+			line("timeout", NumberValue(float64(p.Timeout.Milliseconds())/1000).TOML(), "Seconds for one answer")
 			writePairs(&b, p.extra)
 		} else if base := c.Study.Methods[m.Base]; m.Name != base.Name || m.Label != base.Label || len(m.Overrides) > 0 {
 			fmt.Fprintf(&b, "\n[method.%s]\n", bareKey(m.Name))

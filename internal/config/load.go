@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cbirlab/cbirlab/configs"
 	"github.com/cbirlab/cbirlab/internal/suggest"
@@ -40,6 +41,10 @@ func Load(source string, sets []string, studies []*Study) (*Config, error) {
 		return nil, err
 	}
 	c.Name = name
+	// Results whose own config could not be read would be lost.
+	if _, err := parse(source+" with its defaults filled in", dir, c.Encode(dir)); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 
@@ -49,11 +54,7 @@ func readFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close() //nolint:errcheck // only read
-	text, err := io.ReadAll(io.LimitReader(f, MaxBytes+1))
-	if len(text) > MaxBytes {
-		return nil, fmt.Errorf("%s: a config may hold at most %d MiB", path, MaxBytes>>20)
-	}
-	return text, err
+	return io.ReadAll(io.LimitReader(f, MaxBytes+1))
 }
 
 // Parse decodes a config whose paths are relative to dir. Errors name source.
@@ -74,10 +75,10 @@ func Parse(source, dir string, text []byte, sets []string, studies []*Study) (*C
 
 	// An override may take away a method or a sweep point that a sound figure or
 	// claim needs. That is no error: the figure or claim is left out.
-	soundAsWritten := func() bool {
+	soundAsWritten := sync.OnceValue(func() bool {
 		_, err := Parse(source, dir, text, nil, studies)
 		return err == nil
-	}
+	})
 	keep := func(n *node) bool {
 		own := slices.ContainsFunc(root.doc.sets, func(set string) bool {
 			return strings.HasPrefix(set, n.path) || strings.HasPrefix(n.path, set+".")
@@ -149,11 +150,12 @@ func (c *Config) decodeValues(top *node) {
 		if slices.Contains(topKeys, key) {
 			continue
 		}
-		if at := c.Study.Key(key); at >= 0 {
-			c.Values[at], _ = top.read(key, &c.Study.Keys[at])
-		} else {
+		at := c.Study.Key(key)
+		if at < 0 {
 			top.fail(key, "unknown key; %s", c.Study.hint(key, topKeys))
+			return
 		}
+		c.Values[at], _ = top.read(key, &c.Study.Keys[at])
 	}
 }
 

@@ -82,7 +82,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"[sweep]\ndata.missing = { from = 0, to = 1, step = 0 }":     "never leads",
 		"[sweep]\ndata.missing = { from = 0, to = 1, step = -0.1 }":  "never leads",
 		"[sweep]\ndata.missing = { from = 0, to = 1 }":               "needs the numbers from, to and step",
-		"[sweep]\ndata.missing = { from = 0, to = 1, step = 1e-12 }": "more than 5000000 points",
+		"[sweep]\ndata.missing = { from = 0, to = 1, step = 1e-12 }": "more than 1000000 points",
 		"repeats = 1000000\n[sweep]\nmodel.k = [1, 2, 3]":            "the limit is 5000000",
 		"data.ratings = 'r.csv'\n[sweep]\ndata.users = [1, 2]":       "no effect when data.ratings is set",
 		"[sweep]\ndata.range = [[1, 5], [0, 5]]":                     "no effect without data.ratings",

@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -43,6 +44,8 @@ func (c *Config) decodeMethods(root *node) {
 	}
 	for _, name := range listed {
 		switch at := find(strings.TrimSpace(name)); {
+		case root.failed():
+			return
 		case at < 0:
 			root.fail("methods", "%q is not a method of the %s study; %s", name, c.Study.Name,
 				suggest.Hint(name, names(known, func(m Method) string { return m.Name })))
@@ -131,8 +134,8 @@ func decodeProgram(n *node) *Program {
 	}
 	n.texts("files", &p.Files)
 	seconds := float64(defaultTimeout)
-	n.bind(Float(&seconds, "timeout", 0, 1e7, "").AboveLowest())
-	p.Timeout = time.Duration(seconds * float64(time.Second))
+	n.bind(Float(&seconds, "timeout", 0.001, 1e6, ""))
+	p.Timeout = time.Duration(math.Round(1000*seconds)) * time.Millisecond
 
 	maps.DeleteFunc(p.extra, func(key string, _ any) bool { return slices.Contains(programKeys, strings.ToLower(key)) })
 	for _, key := range n.keys() {

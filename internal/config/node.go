@@ -28,7 +28,7 @@ func (n *node) fail(key, format string, args ...any) {
 	if n.doc.overridden(name) {
 		name = "--set " + name
 	}
-	n.doc.err = fmt.Errorf("%s: %s: %s", n.doc.source, name, fmt.Sprintf(format, args...))
+	n.doc.err = fmt.Errorf("%s: %.200s: %.2000s", n.doc.source, name, fmt.Sprintf(format, args...))
 }
 
 // failed reports whether the document has an error.
@@ -42,21 +42,26 @@ func (n *node) only(allowed ...string) {
 	for _, key := range n.keys() {
 		if !slices.Contains(allowed, strings.ToLower(key)) {
 			n.fail(key, "unknown key; %s", suggest.Hint(key, allowed))
+			return
 		}
 	}
 }
 
 func (n *node) get(key string) (raw any, found bool) {
-	for _, written := range n.keys() {
-		if !strings.EqualFold(written, key) {
-			continue
+	var spellings []string
+	for written := range n.values {
+		if strings.EqualFold(written, key) {
+			spellings = append(spellings, written)
 		}
-		if found {
-			n.fail(written, "given twice, in different letter case; keep one")
-		}
-		raw, found = n.values[written], true
 	}
-	return raw, found
+	if spellings == nil {
+		return nil, false
+	}
+	last := slices.Max(spellings)
+	if len(spellings) > 1 {
+		n.fail(last, "given twice, in different letter case; keep one")
+	}
+	return n.values[last], true
 }
 
 func (n *node) has(key string) bool {
@@ -193,7 +198,7 @@ func items(raw any) []any {
 func (n *node) dotted() *node {
 	flat := &node{doc: n.doc, path: n.path, values: map[string]any{}}
 	add := func(key string, raw any) {
-		if flat.has(key) {
+		if _, twice := flat.values[strings.ToLower(key)]; twice {
 			n.fail(key, "given twice; keep one")
 		}
 		flat.values[strings.ToLower(key)] = raw

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"iter"
 	"math/big"
 	"path/filepath"
 	"slices"
@@ -70,7 +71,7 @@ func (c *Config) sweepOf(key int) int {
 func (c *Config) decodeSweep(n *node) {
 	keys := n.keys()
 	n.doc.sortAsGiven("sweep.", keys)
-	runs := c.Repeats * len(c.Methods)
+	points, most := 1, min(MaxPoints, MaxRuns/max(1, c.Repeats*len(c.Methods)))
 	for _, key := range keys {
 		at := c.Study.Key(key)
 		if at < 0 {
@@ -78,10 +79,11 @@ func (c *Config) decodeSweep(n *node) {
 			return
 		}
 		s := Sweep{Key: at, Values: c.Values[at : at+1]} // pinned, unless the file's values stand
+		count := 1
 		if !n.doc.overridden(key) {
-			s.decode(n, key, &c.Study.Keys[at])
+			count = s.decode(n, key, &c.Study.Keys[at], most/points)
 		}
-		if runs *= len(s.Values); n.failed() || runs > MaxRuns {
+		if points *= count; n.failed() || points > most {
 			break
 		}
 		if s.Shown = s.Values; c.Study.Keys[at].IsPath() {
@@ -90,8 +92,10 @@ func (c *Config) decodeSweep(n *node) {
 		c.Values[at] = s.Values[0]
 		c.Sweep = append(c.Sweep, s)
 	}
-	if runs > MaxRuns {
-		n.fail("", "sweep points × repeats × methods comes to at least %d; the limit is %d", runs, MaxRuns)
+	if points > MaxPoints {
+		n.fail("", "the grid has at least %d points; the limit is %d", points, MaxPoints)
+	} else if points > most {
+		n.fail("", "sweep points × repeats × methods comes to at least %d; the limit is %d", points*c.Repeats*len(c.Methods), MaxRuns)
 	}
 	c.dropIdleSweeps(n)
 }
@@ -131,21 +135,29 @@ func (c *Config) Idle(key int) string {
 	return ""
 }
 
-func (s *Sweep) decode(n *node, key string, k *Key) {
+// decode returns the number of the key's values, and reads them if there is room for so many.
+func (s *Sweep) decode(n *node, key string, k *Key, room int) (count int) {
 	raw, _ := n.get(key)
-	given := items(raw)
+	given, count := slices.Values(items(raw)), len(items(raw))
 	if _, isRange := raw.(map[string]any); isRange {
-		given, s.span = decodeRange(n.table(key)), literal(raw)
+		given, count = decodeRange(n.table(key))
+		s.span = literal(raw)
 	}
-	if len(given) == 0 {
+	if count == 0 {
 		n.fail(key, "the list is empty; give at least one value")
 	}
-	s.Values = nil
-	seen := make(map[string]bool, len(given))
-	for _, item := range given {
+	if count == 0 || count > room {
+		return count
+	}
+	s.Values = make([]Value, 0, count)
+	seen := make(map[string]bool, count)
+	for item := range given {
 		v, _ := n.check(key, k, item)
 		if seen[v.String()] {
 			n.fail(key, "%s is listed twice", v.TOML())
+		}
+		if n.failed() {
+			break
 		}
 		seen[v.String()] = true
 		s.Values = append(s.Values, v)
@@ -154,11 +166,12 @@ func (s *Sweep) decode(n *node, key string, k *Key) {
 	slices.SortStableFunc(s.Values, func(a, b Value) int {
 		return cmp.Or(cmp.Compare(a.form, b.form), cmp.Compare(a.number, b.number))
 	})
+	return count
 }
 
 // decodeRange expands { from, to, step } in exact decimal arithmetic, so that
 // 0.1 + 2·0.1 is the same number as a listed 0.3.
-func decodeRange(n *node) []any {
+func decodeRange(n *node) (values iter.Seq[any], count int) {
 	n.only("from", "to", "step")
 	var from, to, step big.Rat
 	read := func(key string, to *big.Rat) {
@@ -174,18 +187,18 @@ func decodeRange(n *node) []any {
 	steps := new(big.Rat).Sub(&to, &from)
 	if step.Sign() == 0 || steps.Sign()*step.Sign() < 0 {
 		n.fail("step", "a step of %s never leads from %s to %s", decimal(&step), decimal(&from), decimal(&to))
-	} else if steps.Quo(steps, &step).Cmp(big.NewRat(MaxRuns, 1)) >= 0 {
-		n.fail("step", "the range has more than %d points", MaxRuns)
+	} else if steps.Quo(steps, &step).Cmp(big.NewRat(MaxPoints, 1)) >= 0 {
+		n.fail("step", "the range has more than %d points", MaxPoints)
 	}
 	if n.failed() {
-		return nil
+		return nil, 0
 	}
-	values := make([]any, new(big.Int).Quo(steps.Num(), steps.Denom()).Int64()+1)
-	for i := range values {
-		values[i] = decimal(&from).number
-		from.Add(&from, &step)
-	}
-	return values
+	count = int(new(big.Int).Quo(steps.Num(), steps.Denom()).Int64()) + 1
+	return func(yield func(any) bool) {
+		for i := 0; i < count && yield(decimal(&from).number); i++ {
+			from.Add(&from, &step)
+		}
+	}, count
 }
 
 func decimal(r *big.Rat) Value {

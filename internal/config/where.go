@@ -181,7 +181,9 @@ func (c *Config) places(n *node, key string, d Dimension) []int {
 		}
 	} else {
 		for _, item := range items(raw) {
-			places = append(places, c.place(n, key, d, item))
+			if places = append(places, c.place(n, key, d, item)); n.failed() {
+				break
+			}
 		}
 	}
 	if len(places) == 0 {
