@@ -9,7 +9,7 @@ import (
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
 
-// The limits on one file, which docs/data.md states.
+// The limits on one file, which docs/limits.md states.
 const (
 	maxIDs     = 20_000_000  // distinct users, items, images or queries
 	maxEntries = 250_000_000 // ratings, memberships, features or rows of a trace

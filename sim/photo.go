@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	_ "image/gif" // these register their formats with package image
 	_ "image/jpeg"
 	_ "image/png"
@@ -17,6 +18,7 @@ import (
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 
+	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/pixels"
 )
 
@@ -32,8 +34,8 @@ func ReadPhoto(path string) (image.Image, error) {
 	return readPhoto(path, func(int64) error { return nil })
 }
 
-// readPhoto calls admit with the number of pixels before it decodes them.
-func readPhoto(path string, admit func(pixels int64) error) (img image.Image, err error) {
+// readPhoto calls admit with the bytes that it needs before it decodes.
+func readPhoto(path string, admit func(bytes int64) error) (img image.Image, err error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
@@ -48,7 +50,12 @@ func readPhoto(path string, admit func(pixels int64) error) (img image.Image, er
 		return nil, fmt.Errorf("%s has %d by %d pixels; the limits are 1 to %d a side and %d million in all",
 			path, config.Width, config.Height, maxPhotoSide, maxPhotoPixels/1_000_000)
 	}
-	if err := admit(size); err != nil {
+	needed := size * pixelBytes(config.ColorModel)
+	if needed > machine.Memory() {
+		return nil, fmt.Errorf("%s has %d by %d pixels and may need %.1f GB of memory, and this process may use %.1f GB",
+			path, config.Width, config.Height, float64(needed)/1e9, float64(machine.Memory())/1e9)
+	}
+	if err := admit(needed); err != nil {
 		return nil, err
 	}
 	if img, _, err = image.Decode(fromStart(f)); err != nil {
@@ -58,6 +65,19 @@ func readPhoto(path string, admit func(pixels int64) error) (img image.Image, er
 		widenWebP(img)
 	}
 	return pixels.Upright(img, exifOrientation(f, format)), nil
+}
+
+// pixelBytes returns the most memory that decoding takes for a pixel. A progressive
+// JPEG holds 4 bytes for each channel beside the image, and an interlaced PNG or a
+// TIFF in one strip holds the image twice.
+func pixelBytes(model color.Model) int64 {
+	switch model {
+	case color.YCbCrModel, color.RGBA64Model, color.NRGBA64Model:
+		return 16
+	case color.CMYKModel:
+		return 24
+	}
+	return 8
 }
 
 // fromStart returns a reader of f. With Peek and ReadAt both, the TIFF decoder

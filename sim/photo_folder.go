@@ -18,11 +18,12 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/delimited"
+	"github.com/cbirlab/cbirlab/internal/machine"
 )
 
-// pixelsAtOnce bounds the photos that all workers hold together. A larger photo
-// is decoded alone.
-const pixelsAtOnce = 100_000_000
+// photoRoom bounds the bytes of the photos that all workers hold together. A
+// larger photo is decoded alone.
+func photoRoom() int64 { return min(1600<<20, machine.Memory()/2) }
 
 var (
 	photoEndings = []string{".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".webp", ".tif", ".tiff", ".bmp"}
@@ -138,7 +139,7 @@ func (w *photoWalk) describeSkipped() string {
 // error is that of the first photo that cannot be read.
 func (p *PhotoFolder) Measure(ctx context.Context, workers int, done func()) ([]algos.RawFeatures, error) {
 	raw, errs := make([]algos.RawFeatures, len(p.Paths)), make([]error, len(p.Paths))
-	room := semaphore.NewWeighted(pixelsAtOnce)
+	room := semaphore.NewWeighted(photoRoom())
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(max(workers, 1))
 	for i, path := range p.Paths {
@@ -148,11 +149,11 @@ func (p *PhotoFolder) Measure(ctx context.Context, workers int, done func()) ([]
 		group.Go(func() error {
 			var held int64
 			defer func() { room.Release(held) }()
-			img, err := readPhoto(path, func(pixels int64) error {
-				if err := room.Acquire(ctx, min(pixels, pixelsAtOnce)); err != nil {
+			img, err := readPhoto(path, func(bytes int64) error {
+				if err := room.Acquire(ctx, min(bytes, photoRoom())); err != nil {
 					return err
 				}
-				held = min(pixels, pixelsAtOnce)
+				held = min(bytes, photoRoom())
 				return nil
 			})
 			if errs[i] = err; err != nil {

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -69,9 +70,17 @@ type Program struct {
 	Files      []string // further files that its answers depend on, relative to Dir
 	Timeout    time.Duration
 	Parameters []byte   // a JSON object
-	Texts      []string // the parameters that are texts, since they may name files
+	Texts      []string // the texts among the parameters, since they may name files
 
 	extra map[string]any // the parameters as written, for Encode
+}
+
+// Path returns the path of a file as the program sees it.
+func (p *Program) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(p.Dir, name)
 }
 
 // Slurm holds the options of the [slurm] table. Empty ones are left to the cluster.

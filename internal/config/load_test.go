@@ -259,3 +259,21 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestSweptPathsAreShownTheSameFromAMovedFolder(t *testing.T) {
+	for paths, want := range map[string]string{
+		"'../../../shared/big.csv', '../mine.csv'": "big.csv mine.csv",
+		"'../../../ml/r.csv', '../jester/r.csv'":   "ml/r.csv jester/r.csv",
+		"'../r.csv', '../old/r.csv', ''":           "r.csv old/r.csv ",
+	} {
+		for _, dir := range []string{"/home/ann/study/out", "/mnt/copy"} {
+			c, err := Parse("c.toml", dir, []byte("study = 'sample'\nsweep.data.ratings = ["+paths+"]"), nil, sample())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := strings.Join(names(c.Sweep[0].Shown, Value.String), " "); got != want {
+				t.Errorf("%s from %s: got %q, want %q", paths, dir, got, want)
+			}
+		}
+	}
+}

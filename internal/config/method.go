@@ -138,16 +138,29 @@ func decodeProgram(n *node) *Program {
 	p.Timeout = time.Duration(math.Round(1000*seconds)) * time.Millisecond
 
 	maps.DeleteFunc(p.extra, func(key string, _ any) bool { return slices.Contains(programKeys, strings.ToLower(key)) })
-	for _, key := range n.keys() {
-		if text, ok := p.extra[key].(string); ok {
-			p.Texts = append(p.Texts, text)
-		}
-	}
+	p.Texts = textsIn(p.extra)
 	var err error
 	if p.Parameters, err = json.Marshal(p.extra); err != nil {
 		n.fail("", "the parameters cannot be sent as JSON: %v", err)
 	}
 	return p
+}
+
+// textsIn returns the texts in a decoded value, however deep they lie.
+func textsIn(raw any) (texts []string) {
+	switch x := raw.(type) {
+	case string:
+		return []string{x}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(x)) {
+			texts = append(texts, textsIn(x[key])...)
+		}
+	case []any, []map[string]any:
+		for _, item := range items(x) {
+			texts = append(texts, textsIn(item)...)
+		}
+	}
+	return texts
 }
 
 // KeepMethods removes the methods for which keep is false, and with them the

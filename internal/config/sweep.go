@@ -206,7 +206,8 @@ func decimal(r *big.Rat) Value {
 	return NumberValue(x)
 }
 
-// shortPaths drops the leading folders that all the paths share.
+// shortPaths drops the leading folders that all the paths share, and then as
+// many more as leave the paths distinct.
 func shortPaths(paths []Value) []Value {
 	shared := ""
 	for _, p := range paths {
@@ -218,8 +219,15 @@ func shortPaths(paths []Value) []Value {
 		}
 	}
 	short := make([]Value, len(paths))
-	for i, p := range paths {
-		short[i] = TextValue(strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(p.text, shared)), "/"))
+	for kept := 1; ; kept++ {
+		distinct, whole := map[string]bool{}, true
+		for i, p := range paths {
+			parts := strings.Split(strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(p.text, shared)), "/"), "/")
+			short[i] = TextValue(strings.Join(parts[max(0, len(parts)-kept):], "/"))
+			distinct[short[i].text], whole = true, whole && kept >= len(parts)
+		}
+		if whole || len(distinct) == len(paths) {
+			return short
+		}
 	}
-	return short
 }

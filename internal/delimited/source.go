@@ -13,9 +13,11 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/cbirlab/cbirlab/internal/machine"
 )
 
-// The limits on a file, which docs/data.md states.
+// The limits on a file, which docs/limits.md states.
 const (
 	maxFileBytes = 16 << 30 // after unpacking
 	maxLineBytes = 16 << 20 // also of a row that spans lines
@@ -24,6 +26,9 @@ const (
 	// past freeBytes and by more than maxPacking is taken for a gzip bomb.
 	maxPacking = 500
 	freeBytes  = 32 << 20
+	// Memory is checked after each so many bytes. What has been read may fill half
+	// of it, since turning that into a table takes about as much again.
+	checkEvery = 8 << 20
 )
 
 var (
@@ -136,6 +141,8 @@ func (s *source) fill() {
 		s.err = errLongLine
 	case s.text.n > maxFileBytes:
 		s.err = fmt.Errorf("the file is larger than the limit of %d GiB", maxFileBytes>>30)
+	case s.text.n/checkEvery > (s.text.n-int64(n))/checkEvery && machine.Free() < machine.Memory()/2:
+		s.err = fmt.Errorf("the file is too large for the %.1f GB of memory that this process may use", float64(machine.Memory())/1e9)
 	case s.text.n > max(freeBytes, maxPacking*s.packed.n):
 		s.err = fmt.Errorf("the file unpacks to over %d times its size; unpack it yourself if you trust it", maxPacking)
 	}

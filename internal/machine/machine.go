@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"strconv"
 	"sync"
 
@@ -32,6 +33,17 @@ var Memory = sync.OnceValue(func() int64 {
 	}
 	return least
 })
+
+// Free returns what is left of Memory beside the data that the process holds.
+// Once that seems to be much, it collects the garbage first.
+func Free() int64 {
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	if metrics.Read(heap); heap[0].Value.Uint64() > uint64(Memory()/4) {
+		runtime.GC()
+		metrics.Read(heap)
+	}
+	return max(0, Memory()-int64(heap[0].Value.Uint64()))
+}
 
 func slurmMemory() (uint64, error) {
 	mebibytes, err := strconv.ParseUint(os.Getenv("SLURM_MEM_PER_NODE"), 10, 40)

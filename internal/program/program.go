@@ -43,8 +43,8 @@ type Process struct {
 // Find returns the path of the program's executable.
 func Find(spec *config.Program) (string, error) {
 	name := spec.Command[0]
-	if filepath.Base(name) != name && !filepath.IsAbs(name) {
-		name = filepath.Join(spec.Dir, name)
+	if filepath.Base(name) != name {
+		name = spec.Path(name)
 	}
 	path, err := exec.LookPath(name)
 	if err != nil && len(spec.Command) == 1 && strings.Contains(spec.Command[0], " ") {

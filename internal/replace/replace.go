@@ -16,7 +16,11 @@ import (
 // File writes path through a buffered temporary file beside it, then renames
 // that into place. A failed write is reported even if write ignores it.
 func File(path string, write func(w io.Writer) error) error {
-	return create(path, 0o666, write)
+	mode := fs.FileMode(0o666)
+	if old, err := os.Stat(path); err == nil {
+		mode = old.Mode().Perm() // a private file stays private
+	}
+	return create(path, mode, write)
 }
 
 // Bytes replaces path with data.

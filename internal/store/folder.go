@@ -76,6 +76,30 @@ func Usable(dir string) error {
 	return nil
 }
 
+// CheckApart returns an error if the folder lies within one that the run reads.
+// Its figures would be taken for photos, and each run would change its own input.
+func (f *Folder) CheckApart() error {
+	var inputs []string
+	for at, k := range f.Config.Study.Keys {
+		for _, v := range f.Config.Taken(at) {
+			if k.IsPath() && v.String() != "" {
+				inputs = append(inputs, v.String())
+			}
+		}
+	}
+	for _, m := range f.Config.Methods {
+		for i := 0; m.Program != nil && i < len(m.Program.Files); i++ {
+			inputs = append(inputs, m.Program.Path(m.Program.Files[i]))
+		}
+	}
+	for _, input := range inputs {
+		if filepath.IsLocal(config.Relative(input, config.RealPath(f.Dir))) {
+			return fmt.Errorf("%s lies within %s, which the run reads; choose a result folder outside it with --out", f.Dir, input)
+		}
+	}
+	return nil
+}
+
 // HasParts reports whether dir is marked as a result folder.
 func HasParts(dir string) bool {
 	info, err := os.Stat(filepath.Join(dir, PartsDir))

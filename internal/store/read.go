@@ -41,7 +41,7 @@ func (f *Folder) Read() (*Stored, error) {
 		return nil, err
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, partSuffix) && !strings.HasPrefix(name, ".") {
+		if name := entry.Name(); strings.HasSuffix(name, partSuffix) && !strings.HasPrefix(name, ".") && !entry.IsDir() {
 			if err := r.readPart(filepath.Join(f.Dir, PartsDir, name)); err != nil {
 				return nil, err
 			}

@@ -1,0 +1,34 @@
+//go:build unix
+
+package replace
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+func TestAFileIsWholeAndStaysPrivate(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "file")
+	if err := os.WriteFile(path, []byte("old"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		fault error
+		want  string
+	}{{syscall.ENOSPC, "old"}, {nil, "new"}} {
+		err := File(path, func(w io.Writer) error {
+			_, _ = io.WriteString(w, "new")
+			return c.fault
+		})
+		text, _ := os.ReadFile(path)
+		entries, _ := os.ReadDir(dir)
+		if info, _ := os.Stat(path); !errors.Is(err, c.fault) || string(text) != c.want || info.Mode() != 0o600 || len(entries) != 1 {
+			t.Errorf("after %v: %q with mode %v among %v", err, text, info.Mode(), entries)
+		}
+	}
+}
