@@ -49,7 +49,13 @@ edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
 			for _, note := range t.Config.Notes {
 				fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
 			}
-			return present(cmd, args[0], t, manifest)
+			whole := t // --set may show fewer rows, but trials.csv must agree with config.toml
+			if len(sets) > 0 {
+				if asStored, _, err := readResults(io.Discard, args[0], nil); err == nil {
+					whole = asStored
+				}
+			}
+			return present(cmd, args[0], whole, t, manifest)
 		},
 	}
 	setFlag(cmd, &sets)

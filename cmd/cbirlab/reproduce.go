@@ -57,7 +57,7 @@ them all. A claim that fails is a finding, not an error.`,
 				if err := runTrials(ctx, cmd, sweep, store.Shard{}); err != nil {
 					return err
 				}
-				r, err := writeReport(cmd, sweep.Dir, sweep.Stored.Table, sweep.Manifest)
+				r, err := writeReport(cmd, sweep.Dir, sweep.Stored.Table, sweep.Stored.Table, sweep.Manifest)
 				if err != nil {
 					return err
 				}

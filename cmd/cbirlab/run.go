@@ -100,7 +100,7 @@ func runHere(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, 
 		return err
 	}
 	if shard.Count == 0 {
-		return present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Manifest)
+		return presentSweep(cmd, sweep)
 	}
 	if left := sweep.Left(shard); left > 0 {
 		return failure{fmt.Errorf("%d method runs of shard %s failed; run it again to retry them", left, shard)}
@@ -124,9 +124,13 @@ func runTrials(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep
 	return failed(err)
 }
 
-// present writes a folder's tables, figures and page, and prints the summary.
-func present(cmd *cobra.Command, dir string, t *table.Table, m *store.Manifest) error {
-	r, err := writeReport(cmd, dir, t, m)
+func presentSweep(cmd *cobra.Command, sweep *experiments.Sweep) error {
+	return present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Stored.Table, sweep.Manifest)
+}
+
+// present writes a folder's tables, figures and page, as report.Write does, and prints the summary.
+func present(cmd *cobra.Command, dir string, whole, t *table.Table, m *store.Manifest) error {
+	r, err := writeReport(cmd, dir, whole, t, m)
 	if err != nil {
 		return err
 	}
@@ -135,8 +139,8 @@ func present(cmd *cobra.Command, dir string, t *table.Table, m *store.Manifest) 
 	return failedRuns(t)
 }
 
-func writeReport(cmd *cobra.Command, dir string, t *table.Table, m *store.Manifest) (*report.Report, error) {
-	r, err := report.Write(dir, t, m)
+func writeReport(cmd *cobra.Command, dir string, whole, t *table.Table, m *store.Manifest) (*report.Report, error) {
+	r, err := report.Write(dir, whole, t, m)
 	if r == nil {
 		return nil, failed(err)
 	}

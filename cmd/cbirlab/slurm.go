@@ -100,7 +100,7 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 		return failed(err)
 	}
 	if len(shards) == 0 {
-		return present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Manifest)
+		return presentSweep(cmd, sweep)
 	}
 	job, err := submitOnce(ctx, cmd, array, command, fmt.Sprintf("%d of %d shards", len(shards), count))
 	if err != nil {
@@ -121,7 +121,7 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 	}
 	// What is stored decides: Slurm calls even a cancelled array a success.
 	nameMissing(cmd.ErrOrStderr(), sweep.Stored)
-	if err := present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Manifest); err != nil || sweep.Left(store.Shard{}) > 0 {
+	if err := presentSweep(cmd, sweep); err != nil || sweep.Left(store.Shard{}) > 0 {
 		return failure{errors.Join(err, fmt.Errorf("job %s left %d method runs unfinished; its logs are in %s, and the same command submits only those",
 			job, sweep.Left(store.Shard{}), array.Dir))}
 	}
@@ -131,7 +131,7 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 // submitOnce submits the array, unless an earlier submission is still at work.
 func submitOnce(ctx context.Context, cmd *cobra.Command, array *slurm.Array, command []string, what string) (slurm.Job, error) {
 	if job := array.Last(); job != "" {
-		if active, err := job.Active(ctx, array.Name()); err != nil {
+		if active, _, err := job.Active(ctx, array.Name()); err != nil {
 			return "", err
 		} else if active {
 			fmt.Fprintf(cmd.ErrOrStderr(), "job %s is still at work on this sweep, so nothing is submitted\n", job)
@@ -152,20 +152,30 @@ func submitOnce(ctx context.Context, cmd *cobra.Command, array *slurm.Array, com
 // follow shows progress until the job has ended, and leaves its results in sweep.Stored.
 func follow(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, array *slurm.Array, job slurm.Job) error {
 	done := sweep.Stored.Table.Count(table.Done)
-	meter := progress.Start(cmd.ErrOrStderr(), sweep.Config.Name, sweep.Config.Runs()-done)
-	defer meter.Stop()
+	var meter *progress.Meter // starts with the first task, so that time in the queue does not count as work
+	lastReason := "None"      // Slurm's word until it has looked at the job
 	for pause, silences := firstPause, 0; ; pause = min(pause*6/5, longestPause) {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(pause):
 		}
-		active, err := job.Active(ctx, array.Name())
+		active, waitsFor, err := job.Active(ctx, array.Name())
 		if err != nil { // a busy controller may not answer for a while
 			if silences++; silences == mostSilences {
 				return fmt.Errorf("lost sight of job %s, which may still be running: %w", job, err)
 			}
 			continue
+		}
+		if silences = 0; meter == nil && waitsFor != "" {
+			if waitsFor != lastReason {
+				fmt.Fprintf(cmd.ErrOrStderr(), "job %s waits in the queue; Slurm's reason: %s\n", job, waitsFor)
+			}
+			lastReason = waitsFor
+			continue
+		} else if meter == nil {
+			meter = progress.Start(cmd.ErrOrStderr(), sweep.Config.Name, sweep.Config.Runs()-done)
+			defer meter.Stop()
 		}
 		stored, err := sweep.Read()
 		if err != nil {
@@ -173,7 +183,7 @@ func follow(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, a
 		}
 		now := stored.Table.Count(table.Done)
 		meter.Add(now - done)
-		if sweep.Stored, done, silences = stored, now, 0; !active {
+		if sweep.Stored, done = stored, now; !active {
 			return nil
 		}
 	}

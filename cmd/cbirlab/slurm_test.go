@@ -145,3 +145,11 @@ func TestOnSlurmCtrlCCancelsAndADetachedRunReports(t *testing.T) {
 		t.Error("trials.csv differs from the local run's")
 	}
 }
+
+func TestOnSlurmTheQueueSaysWhyItWaits(t *testing.T) {
+	s := newSlurmSweep(t, "late")
+	out, err := exec.Command("cbirlab", append(s.args, "--sbatch=--begin=now+4")...).CombinedOutput()
+	if err != nil || strings.Count(string(out), "Slurm's reason: BeginTime") != 1 {
+		t.Errorf("%v: %s", err, out)
+	}
+}

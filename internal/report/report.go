@@ -34,13 +34,13 @@ type file struct {
 	write func(io.Writer) error
 }
 
-// Write replaces every file in dir that derives from the table, and removes the
-// figures of other configs; see Writable. The rows are saved before anything is
-// drawn. A claim that selects no rows is an error,
-// which comes after all is written.
-func Write(dir string, t *table.Table, m *store.Manifest) (*Report, error) {
-	if !t.FromTrials { // that file is then the source, and has no timings
-		if err := save(dir, file{store.TrialsFile, t.WriteTrials}, file{store.TimingsFile, t.WriteTimings}); err != nil {
+// Write saves the rows of whole in dir, and then replaces every file that derives
+// from t, which is whole or a part of it. It removes the figures of other configs;
+// see Writable. A claim that selects no rows is an error, which comes after all is
+// written.
+func Write(dir string, whole, t *table.Table, m *store.Manifest) (*Report, error) {
+	if !whole.FromTrials { // that file is then the source, and has no timings
+		if err := save(dir, file{store.TrialsFile, whole.WriteTrials}, file{store.TimingsFile, whole.WriteTimings}); err != nil {
 			return nil, err
 		}
 	}

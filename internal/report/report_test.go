@@ -45,7 +45,7 @@ func results(t testing.TB, text string) *table.Table {
 }
 
 func write(t testing.TB, dir string, all *table.Table) *Report {
-	r, err := Write(dir, all, &store.Manifest{Version: "v1.2.3", Inputs: map[string]string{"data.file=r.csv": "c0ffee"}})
+	r, err := Write(dir, all, all, &store.Manifest{Version: "v1.2.3", Inputs: map[string]string{"data.file=r.csv": "c0ffee"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,7 +130,8 @@ func TestRowsAreSavedBeforeAnyDrawing(t *testing.T) {
 	if err := os.Mkdir(filepath.Join(dir, "toy.svg"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Write(dir, results(t, small), &store.Manifest{}); err == nil || !strings.Contains(err.Error(), "toy.svg") {
+	all := results(t, small)
+	if _, err := Write(dir, all, all, &store.Manifest{}); err == nil || !strings.Contains(err.Error(), "toy.svg") {
 		t.Errorf("got %v, want an error that names the figure", err)
 	}
 	mustContain(t, listDir(t, dir), "trials.csv", "summary.csv", "comparisons.csv", "claims.csv")

@@ -75,14 +75,21 @@ func Submit(command []string) (Job, error) {
 	return job, err
 }
 
-// Active reports whether any of the job's tasks waits or runs. The name guards
-// against a number that Slurm has since given to another job.
-func (j Job) Active(ctx context.Context, name string) (bool, error) {
-	out, err := call(ctx, "squeue", append(j.where(), "--noheader", "--jobs="+j.number(), "--format=job:%j")...)
+var pending = regexp.MustCompile(`(?m) state:PENDING (.*)$`)
+
+// Active reports whether any of the job's tasks waits or runs and, if they all
+// wait, Slurm's reason. The name guards against a number that Slurm has since
+// given to another job.
+func (j Job) Active(ctx context.Context, name string) (active bool, waitsFor string, err error) {
+	out, err := call(ctx, "squeue", append(j.where(), "--noheader", "--jobs="+j.number(), "--format=job:%j state:%T %r")...)
 	if err != nil && strings.Contains(err.Error(), "Invalid job id") { // ended, and since forgotten
-		return false, nil
+		return false, "", nil
 	}
-	return strings.Contains(out, "job:"+name), err
+	tasks := strings.Count(out, "job:"+name)
+	if waiting := pending.FindAllStringSubmatch(out, -1); tasks > 0 && len(waiting) == tasks {
+		waitsFor = waiting[0][1]
+	}
+	return tasks > 0, waitsFor, err
 }
 
 // Cancel ends all of the job's tasks. They get SIGTERM first, and store what
