@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 )
@@ -48,7 +49,7 @@ func TestKilledRunsResumeToTheSameBytes(t *testing.T) {
 		for struck := 0; struck < kills; {
 			dir := t.TempDir()
 			for shard := min(shards, 1); shard <= shards; shard++ {
-				args := append(run, dir)
+				args := slices.Concat(run, []string{dir})
 				if shards > 0 {
 					args = append(args, "--shard", fmt.Sprintf("%d/%d", shard, shards))
 				}

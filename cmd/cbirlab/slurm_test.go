@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -137,7 +138,7 @@ func TestOnSlurmCtrlCCancelsAndADetachedRunReports(t *testing.T) {
 	eventually(t, "the queue is empty", func() bool { return len(queued(t, "%i")) == 0 })
 
 	s.release(t)
-	detach := append(s.args, "--detach", "--cpus", "2", "--sbatch=--begin=now+3")
+	detach := slices.Concat(s.args, []string{"--detach", "--cpus", "2", "--sbatch=--begin=now+3"})
 	wantAll(t, cbirlab(t, detach...), "20 of 32 method runs are already stored", "will then write the report")
 	wantAll(t, cbirlab(t, detach...), "nothing is submitted")
 	eventually(t, "the queue is empty", func() bool { return len(queued(t, "%i")) == 0 })
