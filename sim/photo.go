@@ -51,12 +51,11 @@ func readPhoto(path string, admit func(bytes int64) error) (img image.Image, err
 			path, config.Width, config.Height, maxPhotoSide, maxPhotoPixels/1_000_000)
 	}
 	needed := size * pixelBytes(config.ColorModel)
-	if needed > machine.Memory() {
-		return nil, fmt.Errorf("%s has %d by %d pixels and may need %.1f GB of memory, and this process may use %.1f GB",
-			path, config.Width, config.Height, float64(needed)/1e9, float64(machine.Memory())/1e9)
-	}
 	if err := admit(needed); err != nil {
 		return nil, err
+	}
+	if err := machine.Require(float64(needed)); err != nil {
+		return nil, fmt.Errorf("%s has %d by %d pixels and %w", path, config.Width, config.Height, err)
 	}
 	if img, _, err = image.Decode(fromStart(f)); err != nil {
 		return nil, undecodable(path, err)

@@ -23,7 +23,7 @@ import (
 
 // photoRoom bounds the bytes of the photos that all workers hold together. A
 // larger photo is decoded alone.
-func photoRoom() int64 { return min(1600<<20, machine.Memory()/2) }
+func photoRoom() int64 { return min(1600<<20, machine.Memory()/3) }
 
 var (
 	photoEndings = []string{".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".webp", ".tif", ".tiff", ".bmp"}

@@ -1,11 +1,13 @@
 package machine
 
-import "syscall"
-
-// reserved is the address space that the Go runtime maps without using it.
-const reserved = 1400 << 20
+import (
+	"runtime"
+	"syscall"
+)
 
 func addressSpace() (uint64, error) {
+	// The Go runtime maps this much without using it.
+	reserved := 1400<<20 + threadSpace*uint64(runtime.GOMAXPROCS(0)+6)
 	var limit syscall.Rlimit
 	err := syscall.Getrlimit(syscall.RLIMIT_AS, &limit)
 	return max(limit.Cur, reserved+64<<20) - reserved, err

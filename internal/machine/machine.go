@@ -2,6 +2,7 @@
 package machine
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -45,6 +46,18 @@ func Free() int64 {
 	return max(0, Memory()-int64(heap[0].Value.Uint64()))
 }
 
+// Require returns an error unless so many more bytes fit. It goes on from the
+// name of what needs them.
+func Require(bytes float64) error {
+	if bytes < float64(Memory()/16) { // spare the many small jobs a collection
+		return nil
+	}
+	if free := float64(Free()); bytes > free {
+		return fmt.Errorf("needs about %.2f GB of memory, and this process has %.2f GB left", bytes/1e9, free/1e9)
+	}
+	return nil
+}
+
 func slurmMemory() (uint64, error) {
 	mebibytes, err := strconv.ParseUint(os.Getenv("SLURM_MEM_PER_NODE"), 10, 40)
 	return mebibytes << 20, err
@@ -58,5 +71,5 @@ var ballast []byte
 // Near the memory limit it works harder instead of letting the process be killed.
 func PaceCollector() {
 	ballast = make([]byte, 24<<20)
-	debug.SetMemoryLimit(Memory() - Memory()/10)
+	debug.SetMemoryLimit(Memory() - Memory()/5)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/delimited"
+	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim"
 )
@@ -124,6 +125,9 @@ func (s *System) deriveTrust(x *algos.Sparse, system []float32) (*algos.SoftMode
 	if k < 1 || k > most {
 		return nil, fmt.Errorf("-k is %d, but %s and %s allow at most %d representatives",
 			k, delimited.Count(x.Rows, "user"), delimited.Count(x.Cols-1, "graded pair"), most)
+	}
+	if err := machine.Require(float64(30*k*(x.Rows+x.Cols) + 16*len(x.Value))); err != nil {
+		return nil, fmt.Errorf("deriving trust with %d representatives %w; give a smaller -k, or --trust", k, err)
 	}
 	s.Note(fmt.Sprintf("deriving trust: clustering %s into %s, of which each user trusts the closest %d",
 		delimited.Count(x.Rows, "user"), delimited.Count(k, "representative"), min(k, s.Trusted)))

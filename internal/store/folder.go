@@ -6,11 +6,13 @@
 package store
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"github.com/cbirlab/cbirlab/internal/config"
@@ -132,6 +134,21 @@ func (f *Folder) Claim(studies []*config.Study) error {
 		}
 	}
 	return WriteDefinition(f.Dir, f.Config, f.Manifest)
+}
+
+// CheckClaim returns an error if another config has claimed the folder since
+// this one did. This one's tables would then pass for the other's.
+func (f *Folder) CheckClaim(studies []*config.Study) error {
+	text, _ := os.ReadFile(filepath.Join(f.Dir, ConfigFile)) // Open reports a file that cannot be read
+	if m, err := readManifest(f.Dir); err == nil && reflect.DeepEqual(m, f.Manifest) && bytes.Equal(text, f.Config.Encode(f.Dir)) {
+		return nil
+	}
+	now, err := Open(f.Dir, nil, studies)
+	if err == nil && now.Plan() != f.Plan() {
+		err = fmt.Errorf("another run, with another config, has taken over %s; this one's trials are kept, and running it again writes its tables. "+
+			"Give each config its own --out", f.Dir)
+	}
+	return err
 }
 
 func (f *Folder) retire() error {

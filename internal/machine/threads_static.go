@@ -1,0 +1,5 @@
+//go:build linux && !cgo
+
+package machine
+
+const threadSpace = 0
