@@ -123,7 +123,8 @@ func (c *Config) decode(root *node, studies []*Study) {
 	}
 	c.Study = studies[slices.Index(studyNames, study)]
 
-	c.decodeValues(root.dotted())
+	top := root.dotted()
+	c.decodeValues(top)
 	root.text("title", &c.Title)
 	if raw, found := root.get("seed"); found {
 		seed, whole := raw.(int64)
@@ -134,7 +135,7 @@ func (c *Config) decode(root *node, studies []*Study) {
 	}
 	root.bind(Int(&c.Repeats, "repeats", 1, MaxRepeats, ""))
 	c.decodeMethods(root)
-	c.decodeSweep(root.table("sweep").dotted())
+	c.decodeSweep(root.table("sweep").dotted(), top)
 	slurm := root.table("slurm")
 	c.Slurm.decode(slurm)
 	c.slurmTable = slurm.values

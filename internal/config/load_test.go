@@ -277,3 +277,10 @@ func TestSweptPathsAreShownTheSameFromAMovedFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestSettingAWholeTablePinsOnlyTheKeysThatItGives(t *testing.T) {
+	c := mustParseSample(t, "[sweep]\ndata.missing = [0.1, 0.2]\ndata.users = [1, 2]", "data={users=5}")
+	if got := c.PointName(c.Points() - 1); got != "data.missing=0.2 data.users=5" {
+		t.Errorf("the last point is %s", got)
+	}
+}

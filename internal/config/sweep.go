@@ -68,7 +68,7 @@ func (c *Config) sweepOf(key int) int {
 	return slices.IndexFunc(c.Sweep, func(s Sweep) bool { return s.Key == key })
 }
 
-func (c *Config) decodeSweep(n *node) {
+func (c *Config) decodeSweep(n, top *node) {
 	keys := n.keys()
 	n.doc.sortAsGiven("sweep.", keys)
 	points, most := 1, min(MaxPoints, MaxRuns/max(1, c.Repeats*len(c.Methods)))
@@ -80,7 +80,7 @@ func (c *Config) decodeSweep(n *node) {
 		}
 		s := Sweep{Key: at, Values: c.Values[at : at+1]} // pinned, unless the file's values stand
 		count := 1
-		if !n.doc.overridden(key) {
+		if !n.doc.overridden(key) || !top.has(key) {
 			count = s.decode(n, key, &c.Study.Keys[at], most/points)
 		}
 		if points *= count; n.failed() || points > most {
