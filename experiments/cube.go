@@ -3,7 +3,7 @@ package experiments
 import (
 	"fmt"
 	"math"
-	"slices"
+	"sync"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/config"
@@ -124,7 +124,9 @@ type profiles struct {
 	id       profilesID
 	observed *algos.Sparse // all that a method may see
 	truth    *sim.Cube     // free of noise and holes
-	held     *algos.Sparse
+	held     *algos.Sparse // read it through hidden
+
+	findHoles sync.Once
 }
 
 // profilesID tells apart the profiles of one batch, in the keys of later stages.
@@ -160,26 +162,36 @@ func (s *cubeSettings) splitRatings(t *trial, id profilesID) (*profiles, error) 
 	return &profiles{id: id, observed: observed, held: held}, err
 }
 
-// hidden returns the columns and true values of the cells of one user that are
-// scored: those held out, or else all the holes. It may append to the buffers.
-func (p *profiles) hidden(user int, index []int32, value []float32) ([]int32, []float32) {
-	if p.held != nil {
-		from, to := p.held.Row(user)
-		return append(index[:0], from...), append(value[:0], to...)
-	}
-	seen, _ := p.observed.Row(user)
-	row := p.truth.Cells.Row(user)
-	holes := len(row) - len(seen)
-	index, value = slices.Grow(index[:0], holes)[:holes], slices.Grow(value[:0], holes)[:holes]
-	// Every cell is written and only a hole advances n, since a branch here
-	// would be mispredicted half of the time. j − n cells have been seen.
-	for j, n := 0, 0; n < holes; j++ {
-		index[n], value[n] = int32(j), row[j]
-		step := 1
-		if j-n < len(seen) {
-			step = int(uint32(int32(j)-seen[j-n]) >> 31)
+// hidden returns the true values of the cells that are scored: those held out,
+// or else all the holes.
+func (p *profiles) hidden() *algos.Sparse {
+	p.findHoles.Do(func() {
+		if p.held == nil {
+			p.held = holesOf(p.observed, p.truth.Cells)
 		}
-		n += step
+	})
+	return p.held
+}
+
+// holesOf returns the cells of complete that x lacks.
+func holesOf(x *algos.Sparse, complete *algos.Matrix) *algos.Sparse {
+	count := len(complete.Data) - len(x.Value)
+	holes := &algos.Sparse{Rows: x.Rows, Cols: x.Cols, Start: make([]int, x.Rows+1), Index: make([]int32, count), Value: make([]float32, count)}
+	for user := range x.Rows {
+		seen, _ := x.Row(user)
+		holes.Start[user+1] = holes.Start[user] + x.Cols - len(seen)
+		index, value := holes.Row(user)
+		row := complete.Row(user)
+		// Every cell is written and only a hole advances n, since a branch here
+		// would be mispredicted half of the time. j − n cells have been seen.
+		for j, n := 0, 0; n < len(index); j++ {
+			index[n], value[n] = int32(j), row[j]
+			step := 1
+			if j-n < len(seen) {
+				step = int(uint32(int32(j)-seen[j-n]) >> 31)
+			}
+			n += step
+		}
 	}
-	return index, value
+	return holes
 }

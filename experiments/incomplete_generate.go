@@ -28,7 +28,7 @@ func generateIncomplete(t *trial, s *incompleteSettings, dir string) error {
 		return err
 	}
 	if p.truth == nil {
-		return write("held-out.csv", p.held)
+		return write("held-out.csv", p.hidden())
 	}
 	if err := write("complete.csv", algos.Observed(p.truth.Cells)); err != nil {
 		return err

@@ -72,11 +72,10 @@ func measureDis(complete *algos.Matrix, fit *algos.Fit, top *incompleteSettings)
 // hiddenRMSE returns the error of the predictions, clamped to [0, 1], over the
 // hidden cells, if there are any.
 func hiddenRMSE(p *profiles, fit *algos.Fit) (rmse float64, ok bool) {
-	var index []int32
-	var truth, guesses []float32
-	squares, cells := 0.0, 0
-	for user := range p.observed.Rows {
-		index, truth = p.hidden(user, index, truth)
+	var guesses []float32
+	hidden, squares := p.hidden(), 0.0
+	for user := range hidden.Rows {
+		index, truth := hidden.Row(user)
 		guesses = slices.Grow(guesses[:0], len(index))[:len(index)]
 		centroid := fit.Centroids.Row(fit.Labels[user])
 		for at, j := range index {
@@ -94,7 +93,6 @@ func hiddenRMSE(p *profiles, fit *algos.Fit) (rmse float64, ok bool) {
 		if len(index) > 0 {
 			squares += float64(float64(len(index)) * algos.Euclidean.Between(guesses, truth))
 		}
-		cells += len(index)
 	}
-	return math.Sqrt(squares / float64(cells)), cells > 0
+	return math.Sqrt(squares / float64(len(hidden.Value))), len(hidden.Value) > 0
 }

@@ -21,28 +21,15 @@ type softYardstick struct {
 type softErrors struct{ quality, qualityHidden, rmse float64 }
 
 func newSoftYardstick(p *profiles, images int) *softYardstick {
-	y := &softYardstick{hidden: p.held, images: images}
+	y := &softYardstick{hidden: p.hidden(), images: images}
 	if p.truth == nil {
 		y.images, y.system = p.observed.Cols, algos.ColumnMeans(p.observed)
 	} else {
 		// As in the paper, the system profile is free of noise and holes.
-		y.truth, y.hidden, y.system = p.truth.Cells, hiddenCells(p), meanRow(p.truth.Cells)
+		y.truth, y.system = p.truth.Cells, meanRow(p.truth.Cells)
 	}
 	y.cir = y.measure(func(int) []float32 { return y.system })
 	return y
-}
-
-// hiddenCells returns the true values in the holes of synthetic profiles.
-func hiddenCells(p *profiles) *algos.Sparse {
-	x := p.observed
-	holes := x.Rows*x.Cols - len(x.Value)
-	hidden := &algos.Sparse{Rows: x.Rows, Cols: x.Cols, Start: make([]int, x.Rows+1), Index: make([]int32, holes), Value: make([]float32, holes)}
-	for u := range x.Rows {
-		at := hidden.Start[u]
-		index, _ := p.hidden(u, hidden.Index[at:], hidden.Value[at:])
-		hidden.Start[u+1] = at + len(index)
-	}
-	return hidden
 }
 
 func meanRow(m *algos.Matrix) []float32 {
