@@ -29,7 +29,7 @@ var mmmStudy = &study[mmmSettings, mmmMethod]{
 		{Name: "phi_access", Label: "Correlation of phi with accesses", Better: config.Higher, Floor: 0.01,
 			Help: "Spearman correlation of the databases' stationary probabilities with their counts of accesses"},
 	},
-	axes:     []config.Axis{{Name: "scope", Label: "Scope (images retrieved)"}, {Name: "cluster", Label: "Cluster"}},
+	axes:     []config.Axis{{Name: "scope", Label: "Scope (images retrieved)"}, {Name: "cluster", Label: "Cluster", Detail: true}},
 	defaults: mmmDefaults,
 	keys:     mmmKeys,
 	prepare:  prepareMMM,

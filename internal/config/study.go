@@ -45,7 +45,12 @@ const MaxAxes = 2
 
 // Axis is a breakdown that a study reports within one trial, such as the scope
 // of a retrieval. Its positions are positive whole numbers; 0 is "all".
-type Axis struct{ Name, Label string }
+type Axis struct {
+	Name, Label string
+	// Detail marks a breakdown too fine to keep in a reference, unless a figure
+	// or a claim uses it.
+	Detail bool
+}
 
 // Key returns the index of the named key, or -1.
 func (s *Study) Key(name string) int {

@@ -32,7 +32,7 @@ func WriteReference(dir string, t *table.Table, m *Manifest) error {
 	if err := WriteDefinition(dir, t.Config, m); err != nil {
 		return err
 	}
-	return replace.File(filepath.Join(dir, TrialsFile), t.WriteTrials)
+	return replace.File(filepath.Join(dir, TrialsFile), t.WithoutDetail().WriteTrials)
 }
 
 // UsableForReference returns an error unless dir is absent, empty, or a
