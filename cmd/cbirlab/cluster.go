@@ -50,6 +50,7 @@ loo chooses the number of clusters from the data and other methods take 6.`,
 	flags.StringVar(&f.centroids, "centroids", "", "write a row for each cluster to this `file`")
 	flags.StringVar(&f.filled, "filled", "", "write a row for each user, with its holes filled, to this `file`")
 	flags.Float64SliceVar(&f.scale, "range", nil, "the scale's `low,high` (default: the lowest and highest rating)")
+	flags.Lookup("range").DefValue = "" // or the help adds "(default [])"
 	flags.StringSliceVar(&f.job.Reading.MissingValues, "missing-values", nil, "`cells` that mean \"not rated\", beside empty ones and NA")
 	flags.StringVar(&f.job.Reading.Duplicates, "duplicates", "error", "for a rating given twice: "+strings.Join(sim.DuplicateRules, ", "))
 	flags.StringArrayVar(&f.job.Sets, "set", nil, "set a model key, as `model.key=value`; may be repeated")

@@ -39,7 +39,7 @@ type searchRun struct {
 func searchCommand() *cobra.Command {
 	var r searchRun
 	cmd := &cobra.Command{
-		Use:   "search IMAGE... --table FILE --trace FILE",
+		Use:   "search IMAGE... --table FILE [--trace FILE]",
 		Short: "Find the images most like a known image or a new photo",
 		Long: `Rank images against a query and print image,database,score, best first.
 
