@@ -95,12 +95,12 @@ func (o ClusterOptions) checkOn(x *Sparse) error {
 	return cmp.Or(o.check(x.Rows, x.Cols), x.validate())
 }
 
-// maxCentroidCells bounds k times the columns. Centroids are dense however
+// MaxCentroidCells bounds k times the columns. Centroids are dense however
 // sparse the table is, and a fit holds several copies of them.
-const maxCentroidCells = 100_000_000
+const MaxCentroidCells = 100_000_000
 
 func checkCentroids(k, cols int) error {
-	if most := maxCentroidCells / max(1, cols); k < 1 || k > most {
+	if most := MaxCentroidCells / max(1, cols); k < 1 || k > most {
 		return fmt.Errorf("k is %d, but %d columns allow 1 to %d clusters", k, cols, most)
 	}
 	return nil

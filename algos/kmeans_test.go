@@ -253,7 +253,7 @@ func TestKMeansRefusesBadInput(t *testing.T) {
 		"row 0, column 0 holds 1e+30": func(m *Matrix, _ *ClusterOptions) { m.Data[0] = 1e30 },
 		"7 cells for 4 rows":          func(m *Matrix, _ *ClusterOptions) { m.Data = m.Data[:7] },
 		"0 columns":                   func(m *Matrix, _ *ClusterOptions) { m.Cols = 0 },
-		"allow 1 to 1 clusters":       func(m *Matrix, _ *ClusterOptions) { m.Cols = maxCentroidCells },
+		"allow 1 to 1 clusters":       func(m *Matrix, _ *ClusterOptions) { m.Cols = MaxCentroidCells },
 	} {
 		m, o := &Matrix{4, 2, slices.Clone(good.Data)}, optionsFor(2, Cosine)
 		change(m, &o)

@@ -2,8 +2,10 @@ package algos
 
 import "math/rand/v2"
 
+// MostChosenK is the most clusters that LOO chooses by itself.
+const MostChosenK = 32
+
 const (
-	mostChosenK  = 32 // the most clusters that LOO chooses by itself
 	offsetRounds = 8  // of a factorModel with one latent factor or none
 	factorRounds = 25 // of a full one
 )
@@ -20,7 +22,7 @@ const (
 func LOO(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	search := searchMixture
 	if o.K == 0 {
-		search, o.K = chooseMixture, max(1, min(mostChosenK, x.Rows/2))
+		search, o.K = chooseMixture, max(1, min(MostChosenK, x.Rows/2))
 	}
 	if err := o.checkOn(x); err != nil {
 		return nil, err

@@ -54,10 +54,11 @@ func (job ClusterJob) Run(ctx context.Context, o Options) (*sim.Ratings, *algos.
 	if err := s.settleK(); err != nil {
 		return nil, nil, err
 	}
-	if bytes, most := s.data.needs(s.model.K).bytes, float64(machine.Memory()); bytes > most {
-		return nil, nil, fmt.Errorf("%s: %d clusters of it need about %.1f GB, and this process may use %.1f GB", job.Path, s.model.K, bytes/1e9, most/1e9)
+	bytes := s.needs().bytes
+	if err := machine.Require(bytes); err != nil {
+		return nil, nil, fmt.Errorf("clustering %s %w", job.Path, err)
 	}
-	t := &trial{ctx: ctx, seed: job.Seed, workers: o.Workers, stages: &stages{}}
+	t := &trial{ctx: ctx, seed: job.Seed, workers: threadsWithin(float64(machine.Free()), bytes, o.Workers), stages: &stages{}}
 	fit, err := incomplete.methods[at].run(t, &profiles{observed: s.data.ratings.Cells}, s)
 	return s.data.ratings, fit, err
 }

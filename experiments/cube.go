@@ -104,19 +104,28 @@ func (s *cubeSettings) checkK(key string, k int) error {
 	if k > s.users {
 		return fmt.Errorf("%s = %d asks for more clusters than the %d users of %s", key, k, s.users, source)
 	}
-	if most := sim.MaxCubeCells / (s.users + s.cells); k > most {
+	if most := min(sim.MaxCubeCells/(s.users+s.cells), algos.MaxCentroidCells/s.cells); k > most {
 		return fmt.Errorf("%s = %d is too many clusters for %d users of %d cells; the limit is %d", key, k, s.users, s.cells, most)
 	}
 	return nil
 }
 
-// needs estimates the cost of making the data and of clustering it into k.
-func (s *cubeSettings) needs(k int) needs {
-	stored := float64(s.users) * float64(s.cells)
+// needs estimates the cost of making the data and of clustering it into k, with
+// so many rounds of interpolation.
+func (s *cubeSettings) needs(k, rounds int) needs {
+	users, cells := float64(s.users), float64(s.cells)
+	stored, observed := users*cells, users*cells*(1-s.hide.Missing)
 	if s.ratings != nil {
 		stored = float64(len(s.ratings.Cells.Value))
+		observed = stored
 	}
-	return needs{bytes: 24*stored + 48*float64(k)*float64(s.users+s.cells), work: stored * float64(k+4), truth: s.ratings == nil}
+	centroids, sides := float64(k)*cells, float64(k)*(users+cells)
+	fits := float64(rounds+1) * 8 * (centroids + users)
+	return needs{
+		bytes: 34*stored + 560*(users+cells) + 48*sides + fits, kept: 16*sides + fits,
+		work: stored * float64(k+4), truth: s.ratings == nil, scores: 5,
+		asked: 3*observed + sides, answered: users*cells + centroids + users,
+	}
 }
 
 // profiles is the data of one trial. It has either a truth or held-out cells.

@@ -78,7 +78,18 @@ func (s *incompleteSettings) prepare(in *inputs) (needs, error) {
 		return needs{}, err
 	}
 	err := s.settleK()
-	return s.data.needs(s.model.K), err
+	return s.needs(), err
+}
+
+// needs allows for the most clusters that a method may try.
+func (s *incompleteSettings) needs() needs {
+	k := s.model.K
+	if s.chooseK {
+		k = max(k, min(algos.MostChosenK, s.data.users/2))
+	} else if s.data.ratings == nil {
+		k = max(k, s.data.cube.Clusters) // the references use the true clusters
+	}
+	return s.data.needs(k, s.model.Interpolations)
 }
 
 // settleK replaces an automatic k, once the size of the data is known.

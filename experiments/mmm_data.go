@@ -9,6 +9,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/kernel"
 	"github.com/cbirlab/cbirlab/internal/progress"
 	"github.com/cbirlab/cbirlab/internal/replace"
 	"github.com/cbirlab/cbirlab/sim"
@@ -16,9 +17,10 @@ import (
 
 // imageFiles is what a user's files hold.
 type imageFiles struct {
-	table *sim.ImageTable
-	index *algos.ImageIndex
-	trace []algos.Pattern // nil if it is to be simulated
+	table  *sim.ImageTable
+	index  *algos.ImageIndex
+	trace  []algos.Pattern // nil if it is to be simulated
+	listed float64         // images in all its patterns
 
 	photos   *sim.PhotoFolder    // each subfolder is a concept
 	measured []algos.RawFeatures // before the colour floor, so that it can be swept
@@ -52,21 +54,35 @@ func prepareMMM(s *mmmSettings, in *inputs) (n needs, err error) {
 	}
 	var queries, listed float64
 	if s.trace != "" {
-		queries = float64(len(s.files.trace)) * s.holdout
+		queries, listed = float64(len(s.files.trace))*s.holdout, s.files.listed
 	} else {
 		s.completeUsers(images)
 		queries = float64(s.users.Train + s.users.Test)
 		listed, err = queries*float64(min(s.users.Shown, images)), dataKeyError(s.users.Check(images))
+		if u := s.users; err == nil && u.WarmTests && (u.Train == 0 || u.Hit+u.Noise == 0) {
+			err = errors.New(`data.test_pool is "warm", but no image is: it needs data.train_queries, and data.p_hit or data.p_noise, above 0`)
+		}
 	}
 	n = needs{
-		bytes: float64(images*(16*features+100)+48*databases*databases) + 16*listed + 4000*queries,
+		bytes: modelBytes(images, features, databases, listed) + 4000*queries + float64(8*databases*s.corpus.Concepts),
+		kept:  1000 * queries,
 		work:  float64(images*features) * (queries + 500),
 		truth: s.table == "",
+
+		scores: float64(4 + 3*(1+scopeCount)*(2+databases/s.Capacity)),
+		asked:  float64(images*(features+1)) + listed + 3*queries, answered: float64(databases) + widestScope*queries,
 	}
 	if tooLarge := algos.CheckExact(databases, s.Capacity); tooLarge != nil {
 		n.refuses = map[string]error{"exact": fmt.Errorf("model.capacity: %w", tooLarge)}
 	}
 	return n, err
+}
+
+// modelBytes estimates the memory for indexing and searching a corpus whose
+// patterns list so many images in all.
+func modelBytes(images, features, databases int, listed float64) float64 {
+	slots := images + 32*databases + kernel.ScanTile // the scan tables pad each database
+	return float64(slots*(18*features+120)+56*databases*databases) + 34*listed
 }
 
 // dataKeyError completes an error of sim, which starts with the name of a key.
@@ -122,7 +138,11 @@ func readImageFiles(in *inputs, tablePath, tracePath string) (*imageFiles, error
 			return nil, err
 		}
 		fmt.Fprintln(in.messages, log.Summary)
-		return &imageFiles{table: files.table, index: files.index, trace: log.Patterns}, nil
+		traced := &imageFiles{table: files.table, index: files.index, trace: log.Patterns}
+		for _, p := range log.Patterns {
+			traced.listed += float64(len(p.Images))
+		}
+		return traced, nil
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim"
 )
@@ -63,6 +64,11 @@ func (job ImageJob) Open(ctx context.Context, o Options) (*ImageSearch, error) {
 	files, err := readImageFiles(&inputs{ctx: ctx, messages: o.Messages}, job.Table, job.Trace)
 	if err != nil {
 		return nil, err
+	}
+	// The table itself, at 4 bytes a value, is held already.
+	images, features := len(files.table.Images), len(files.table.Features)
+	if err := machine.Require(modelBytes(images, features, files.index.Databases, files.listed) - float64(4*images*features)); err != nil {
+		return nil, fmt.Errorf("the model of %s %w", job.Table, err)
 	}
 	s.Capacity = cmp.Or(job.Capacity, max(s.Capacity, (files.index.Databases+2)/3))
 	data := &mmmData{index: files.index, train: files.trace}

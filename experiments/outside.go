@@ -29,7 +29,7 @@ type outside struct {
 // history is what all workers have seen of one outside method.
 type history struct{ answers, timeouts atomic.Int64 }
 
-func (o *outside) ask(ctx context.Context, seed uint32, request, answer any) (err error) {
+func (o *outside) ask(ctx context.Context, seed uint32, limit int, request, answer any) (err error) {
 	if o.history.answers.Load() == 0 && o.history.timeouts.Load() >= patience {
 		return fmt.Errorf("not tried: the program has timed out %d times and never answered", patience)
 	}
@@ -38,7 +38,7 @@ func (o *outside) ask(ctx context.Context, seed uint32, request, answer any) (er
 			return err
 		}
 	}
-	if err = o.process.Ask(ctx, seed, request, answer); err == nil {
+	if err = o.process.Ask(ctx, seed, limit, request, answer); err == nil {
 		o.history.answers.Add(1)
 	} else if errors.Is(err, program.ErrTimeout) {
 		o.history.timeouts.Add(1)

@@ -57,6 +57,7 @@ func TestEditingAProgramOrItsImportsRedoesOnlyItsRuns(t *testing.T) {
 func TestBadProgramsFailTheirTrialAndLeaveNothingBehind(t *testing.T) {
 	for body, want := range map[string]string{
 		"exit 3":                               "exit status 3",
+		"cat /dev/zero":                        "longer than 4 MiB",
 		"sleep 600":                            "no answer within the timeout",
 		"echo hello; sleep 600":                `"hello"`,
 		`echo '{"id":1,"values":[NaN]}'`:       "finite numbers",

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/machine"
@@ -42,7 +43,10 @@ func NewPlan(ctx context.Context, c *config.Config, o Options) (*Plan, error) {
 		return nil, fmt.Errorf("%d workers is not allowed; expected 1 to %d", o.Workers, MaxWorkers)
 	}
 	p := &Plan{Config: c, study: studies[slices.Index(Studies(), c.Study)],
-		inputs: &inputs{ctx: ctx, messages: cmp.Or(o.Messages, io.Discard), workers: cmp.Or(o.Workers, machine.CPUs())}}
+		inputs: &inputs{ctx: ctx, messages: cmp.Or(o.Messages, io.Discard), workers: cmp.Or(o.Workers, machine.CPUs()), begun: time.Now()}}
+	if err := checkPlain(c); err != nil {
+		return nil, err
+	}
 	for _, m := range c.Methods {
 		if m.Program == nil {
 			continue
@@ -74,6 +78,7 @@ func NewPlan(ctx context.Context, c *config.Config, o Options) (*Plan, error) {
 func (p *Plan) check(point int) (needs, error) {
 	values := p.Config.At(point)
 	top, err := p.study.settle(values, p.inputs)
+	kept := 0.0
 	for i := 0; err == nil && i < len(p.Config.Methods); i++ {
 		m, own := &p.Config.Methods[i], top
 		if len(m.Overrides) > 0 {
@@ -85,8 +90,14 @@ func (p *Plan) check(point int) (needs, error) {
 		if err != nil {
 			return needs{}, fmt.Errorf("method.%s: %w", m.Name, err)
 		}
-		top.bytes = max(top.bytes, own.bytes)
+		if m.Program != nil {
+			own.bytes = max(own.bytes, numberBytes*own.asked)
+		} else if len(m.Overrides) > 0 {
+			kept += own.kept
+		}
+		top.bytes, top.scores = max(top.bytes, own.bytes), max(top.scores, own.scores)
 	}
+	top.bytes += kept
 	return top.needs, err
 }
 
@@ -142,22 +153,23 @@ func (p *Plan) arrange() {
 
 // Generate writes the data of one trial into dir, in the formats of users' files.
 func (p *Plan) Generate(ctx context.Context, point, repeat int, dir string) error {
-	at, err := p.settleOne(point, repeat)
+	at, threads, err := p.settleOne(point, repeat)
 	if err != nil {
 		return err
 	}
-	return at.generate(&trial{ctx: ctx, seed: p.Config.Seed, repeat: repeat, workers: p.inputs.workers, stages: new(stages)}, dir)
+	return at.generate(&trial{ctx: ctx, seed: p.Config.Seed, repeat: repeat, workers: threads, stages: new(stages)}, dir)
 }
 
 // settleOne prepares the point of a trial that the user has named.
-func (p *Plan) settleOne(point, repeat int) (settled, error) {
+func (p *Plan) settleOne(point, repeat int) (at settled, threads int, err error) {
 	c := p.Config
 	if point < 0 || point >= c.Points() || repeat < 0 || repeat >= c.Repeats {
-		return settled{}, fmt.Errorf("%s has points 0 to %d and repeats 0 to %d, so no point %d with repeat %d",
+		return at, 0, fmt.Errorf("%s has points 0 to %d and repeats 0 to %d, so no point %d with repeat %d",
 			c.Source, c.Points()-1, c.Repeats-1, point, repeat)
 	}
-	if _, err := p.concurrency([]job{{point: point}}); err != nil {
-		return settled{}, err
+	crew, err := p.crew([]job{{point: point}})
+	if err == nil {
+		at, err = p.study.settle(c.At(point), p.inputs)
 	}
-	return p.study.settle(c.At(point), p.inputs)
+	return at, crew.threads, err
 }

@@ -29,6 +29,9 @@ func (p *Plan) Open(dir string) (*Sweep, error) {
 		return nil, err
 	}
 	s := &Sweep{Folder: store.At(dir, p.Config, manifest), plan: p}
+	if err := cmp.Or(s.CheckApart(), p.inputs.checkUnchanged(p.Config)); err != nil {
+		return nil, err
+	}
 	if s.Stored, err = s.Read(); err != nil {
 		return nil, err
 	}
@@ -64,10 +67,10 @@ func (s *Sweep) UnfinishedShards(count int) []int {
 	return slices.Compact(shards)
 }
 
-// Fits returns an error if one of the shard's trials needs more memory than this
-// process may use.
+// Fits returns an error if one of the shard's trials, or their results, need more
+// memory than this process may use.
 func (s *Sweep) Fits(shard store.Shard) error {
-	_, err := s.plan.concurrency(s.plan.share(s.Stored.Table, shard))
+	_, err := s.plan.crew(s.plan.share(s.Stored.Table, shard))
 	return err
 }
 
@@ -86,5 +89,8 @@ func (s *Sweep) Run(ctx context.Context, shard store.Shard) error {
 		return err
 	}
 	err = s.plan.execute(ctx, s.Stored.Table, jobs, part)
-	return cmp.Or(part.Close(err == nil), err)
+	if err = cmp.Or(part.Close(err == nil), err); err != nil || shard.Count > 0 {
+		return err
+	}
+	return s.CheckClaim(Studies())
 }

@@ -43,7 +43,7 @@ type execution struct {
 }
 
 func (p *Plan) execute(ctx context.Context, t *table.Table, jobs []job, part *store.Part) error {
-	concurrency, err := p.concurrency(jobs)
+	crew, err := p.crew(jobs)
 	if err != nil {
 		return err
 	}
@@ -53,9 +53,8 @@ func (p *Plan) execute(ctx context.Context, t *table.Table, jobs []job, part *st
 
 	histories := make([]history, len(p.Config.Methods))
 	group, working := errgroup.WithContext(ctx)
-	for range concurrency {
-		// Workers that the trials cannot occupy go to the inside of each trial.
-		group.Go(func() error { return e.work(working, p.newWorker(p.inputs.workers/concurrency, histories, false)) })
+	for range crew.trials {
+		group.Go(func() error { return e.work(working, p.newWorker(crew.threads, histories, false)) })
 	}
 	done := make(chan error, 1)
 	go func() { done <- group.Wait() }()

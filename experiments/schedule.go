@@ -1,11 +1,9 @@
 package experiments
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
-	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -52,19 +50,6 @@ func (p *Plan) jobs(t *table.Table, shards int) []job {
 // share returns the unfinished trials of one shard.
 func (p *Plan) share(t *table.Table, shard store.Shard) []job {
 	return slices.DeleteFunc(p.jobs(t, shard.Count), func(j job) bool { return j.shard != shard.Index })
-}
-
-// concurrency returns how many of these trials may run at once. It allows each
-// twice its estimate, for the estimate's error and for garbage.
-func (p *Plan) concurrency(jobs []job) (int, error) {
-	largest, memory := 1.0, float64(machine.Memory())
-	for _, j := range jobs {
-		if largest = max(largest, p.needs[j.point].bytes); largest > memory {
-			return 0, fmt.Errorf("%s: one trial needs about %.1f GB of memory, and this process may use %.1f GB; make the data smaller",
-				p.describe(j.point), largest/1e9, memory/1e9)
-		}
-	}
-	return max(1, int(min(float64(min(p.inputs.workers, len(jobs))), memory/(2*largest)))), nil
 }
 
 func (p *Plan) describe(point int) string {

@@ -94,7 +94,7 @@ func (s *softSettings) prepare(in *inputs) (needs, error) {
 			s.imputeK = min(algos.DefaultClusterOptions().K, s.data.users)
 		}
 	}
-	return s.data.needs(s.cluster.K + s.imputeK),
+	return s.data.needs(s.cluster.K+s.imputeK, s.cluster.Interpolations),
 		cmp.Or(s.data.checkK("model.k", s.cluster.K), s.data.checkK("model.impute_k", s.imputeK))
 }
 

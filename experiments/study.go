@@ -48,9 +48,13 @@ type method[F any] struct {
 
 // needs is what the planner must know of a trial before it runs.
 type needs struct {
-	bytes float64 // peak memory, within a factor of about two
+	bytes float64 // peak memory of its most demanding method
+	kept  float64 // bytes of the stages that each variant adds
 	work  float64 // cost relative to the study's other points, to balance shards
 	truth bool    // the data has a known truth, so reference methods can run
+
+	scores          float64 // of one method
+	asked, answered float64 // numbers in a request to an outside program, and in its fullest answer
 
 	refuses map[string]error // why a built-in method, by name, cannot run with these settings
 }

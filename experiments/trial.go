@@ -16,7 +16,9 @@ type trial struct {
 	repeat  int
 	workers int // goroutines that this trial may keep busy
 
-	outside  *outside // nil for a built-in method
+	outside     *outside // nil for a built-in method
+	answerLimit int      // in bytes
+
 	stages   *stages
 	position int           // of the sweep point among those that share the stages
 	borrowed time.Duration // cost of the stages that others computed for it
@@ -30,7 +32,7 @@ func (t *trial) stream(name string) *rand.Rand { return sim.Stream(t.seed, t.rep
 // are structs with JSON tags; the harness adds "id", "seed" and "parameters". The
 // answer's numbers need a type that refuses null, which would otherwise pass as 0.
 func (t *trial) ask(request, answer any) error {
-	return t.outside.ask(t.ctx, t.stream("outside").Uint32(), request, answer)
+	return t.outside.ask(t.ctx, t.stream("outside").Uint32(), t.answerLimit, request, answer)
 }
 
 // timed runs the method itself, as opposed to making its data or scoring it. A

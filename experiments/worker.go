@@ -42,7 +42,7 @@ func (w *worker) close() {
 // result like any other.
 func (w *worker) run(ctx context.Context, at settled, b *batch, position, method int) table.Run {
 	t := &trial{ctx: ctx, seed: w.plan.Config.Seed, repeat: b.jobs[position].repeat, workers: w.threads,
-		outside: w.outsides[method], stages: &b.stages, position: position}
+		outside: w.outsides[method], answerLimit: at.answerLimit(), stages: &b.stages, position: position}
 	scores, err := w.score(t, at, method)
 	run := table.Run{State: table.Done, Seconds: t.spent.Seconds(), Scores: scores}
 	if err != nil {
@@ -81,11 +81,11 @@ func (w *worker) score(t *trial, at settled, method int) (_ []table.Score, err e
 // Replay runs one method on one trial by itself, and stores nothing. Messages
 // gets whatever an outside program writes to standard error.
 func (p *Plan) Replay(ctx context.Context, point, method, repeat int) (table.Run, error) {
-	at, err := p.settleOne(point, repeat)
+	at, threads, err := p.settleOne(point, repeat)
 	if err != nil {
 		return table.Run{}, err
 	}
-	w := p.newWorker(p.inputs.workers, make([]history, len(p.Config.Methods)), true)
+	w := p.newWorker(threads, make([]history, len(p.Config.Methods)), true)
 	defer w.close()
 	return w.run(ctx, at, &batch{jobs: []job{{point: point, repeat: repeat}}}, 0, method), ctx.Err()
 }

@@ -64,6 +64,18 @@ func (c *Config) Taken(key int) []Value {
 	return c.Values[key : key+1]
 }
 
+// Inputs returns the paths of the data files and folders, at every sweep point.
+func (c *Config) Inputs() (paths []string) {
+	for at, k := range c.Study.Keys {
+		for _, v := range c.Taken(at) {
+			if k.IsPath() && v.text != "" {
+				paths = append(paths, v.text)
+			}
+		}
+	}
+	return paths
+}
+
 func (c *Config) sweepOf(key int) int {
 	return slices.IndexFunc(c.Sweep, func(s Sweep) bool { return s.Key == key })
 }

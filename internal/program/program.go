@@ -4,6 +4,7 @@ package program
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,6 +36,7 @@ type Process struct {
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
 	answers       *bufio.Scanner
+	limit         int // bytes in the answer that is awaited
 	stderr        tail
 	exited        chan struct{}
 	asked         int
@@ -74,6 +76,17 @@ func Start(spec *config.Program, echo io.Writer) (*Process, error) {
 	p := &Process{spec: spec, cmd: exec.Command(path, spec.Command[1:]...), stdin: stdin, stdout: stdout,
 		answers: bufio.NewScanner(stdout), exited: make(chan struct{})}
 	p.answers.Buffer(make([]byte, 1<<16), MaxAnswer)
+	searched := 0 // or a long line would be searched again after every read
+	p.answers.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if atEOF || bytes.IndexByte(data[searched:], '\n') >= 0 {
+			searched = 0
+			return bufio.ScanLines(data, atEOF)
+		}
+		if searched = len(data); searched > p.limit {
+			return 0, nil, bufio.ErrTooLong
+		}
+		return 0, nil, nil
+	})
 	p.cmd.Dir, p.cmd.WaitDelay, p.cmd.SysProcAttr = spec.Dir, grace, ownGroup()
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, io.MultiWriter(&p.stderr, echo)
 	// There is one process for each worker, so each gets one thread unless the
@@ -98,13 +111,14 @@ func closeAll(files ...*os.File) {
 }
 
 // Ask sends request, a struct, with an id, the seed and the program's
-// parameters added, and decodes the answer, which must repeat the id.
-func (p *Process) Ask(ctx context.Context, seed uint32, request, answer any) error {
+// parameters added, and decodes the answer, which must repeat the id and may
+// hold limit bytes.
+func (p *Process) Ask(ctx context.Context, seed uint32, limit int, request, answer any) error {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err
 	}
-	p.asked++
+	p.asked, p.limit = p.asked+1, limit
 	line := fmt.Appendf(nil, `{"id":%d,"seed":%d,"parameters":%s,%s`+"\n", p.asked, seed, p.spec.Parameters, body[1:])
 	// A program that stops reading shows as one that exits or does not answer.
 	go p.stdin.Write(line) //nolint:errcheck // see above
@@ -122,7 +136,7 @@ func (p *Process) Ask(ctx context.Context, seed uint32, request, answer any) err
 		}
 	}
 	if errors.Is(p.answers.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("the answer is longer than %d MiB", MaxAnswer>>20)
+		return fmt.Errorf("the answer is longer than %d MiB, the limit for this request", limit>>20)
 	}
 	select {
 	case <-p.exited:

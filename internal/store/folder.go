@@ -81,14 +81,7 @@ func Usable(dir string) error {
 // CheckApart returns an error if the folder lies within one that the run reads.
 // Its figures would be taken for photos, and each run would change its own input.
 func (f *Folder) CheckApart() error {
-	var inputs []string
-	for at, k := range f.Config.Study.Keys {
-		for _, v := range f.Config.Taken(at) {
-			if k.IsPath() && v.String() != "" {
-				inputs = append(inputs, v.String())
-			}
-		}
-	}
+	inputs := f.Config.Inputs()
 	for _, m := range f.Config.Methods {
 		for i := 0; m.Program != nil && i < len(m.Program.Files); i++ {
 			inputs = append(inputs, m.Program.Path(m.Program.Files[i]))
