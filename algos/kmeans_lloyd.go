@@ -60,15 +60,24 @@ func (t *rowTable) newRun(k int, mem *scratch) *lloydRun {
 // have been updated maxIter times, and sets the objective.
 func (r *lloydRun) settle(a *assignment, maxIter int) {
 	r.reset()
+	var landmark []int32
 	for updates := 1; r.move(a); updates++ {
 		r.update()
-		if updates == maxIter {
+		if updates == maxIter || slices.Equal(landmark, r.member) {
 			break
+		}
+		if isLandmark(updates) {
+			landmark = slices.Clone(r.member)
 		}
 		r.assign(a)
 	}
 	a.objective = r.objective(a)
 }
+
+// isLandmark reports whether a long iteration should remember its state at this
+// step, and stop if it comes back there (Brent's cycle detection). Tied rows can
+// trade places for ever, and a plain mean need not lower the cosine objective.
+func isLandmark(step int) bool { return step >= 64 && step&(step-1) == 0 }
 
 // objectiveOf returns the objective of the given clusters.
 func (r *lloydRun) objectiveOf(clusters []int) float64 {

@@ -13,13 +13,18 @@ func KPOD(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	for range o.MaxIter {
+	var landmark []float32
+	near := func(a, b float32) bool { return max(a-b, b-a) < 1e-3 }
+	for round := 1; round <= o.MaxIter; round++ {
 		before := fit.Centroids
 		if fit, err = clusterFilled(x, filling{shared: before, labels: fit.Labels}, before, o, rng); err != nil {
 			return nil, err
 		}
-		if slices.EqualFunc(before.Data, fit.Centroids.Data, func(a, b float32) bool { return max(a-b, b-a) < 1e-3 }) {
+		if slices.EqualFunc(before.Data, fit.Centroids.Data, near) || slices.EqualFunc(landmark, fit.Centroids.Data, near) {
 			break
+		}
+		if isLandmark(round) {
+			landmark = fit.Centroids.Data
 		}
 	}
 	return fit, nil
