@@ -64,7 +64,7 @@ func slurmMemory() (uint64, error) {
 }
 
 // ballast is never touched, so it costs no memory. It counts as live heap.
-var ballast []byte
+var ballast []byte //nolint:unused // see above
 
 // PaceCollector sets up the garbage collector for a command. Small trials keep
 // little alive and discard much, so by default it would run every few megabytes.

@@ -80,11 +80,11 @@ func definition(c *config.Config, method int) string {
 	for _, o := range m.Overrides {
 		overrides[c.Study.Keys[o.Key].Name] = o.Value.TOML()
 	}
-	text := c.Study.Methods[m.Base].Name
+	words := []string{c.Study.Methods[m.Base].Name}
 	for _, name := range slices.Sorted(maps.Keys(overrides)) {
-		text += " " + name + "=" + overrides[name]
+		words = append(words, name+"="+overrides[name])
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 // Difference is one way in which two runs are not the same.
