@@ -70,7 +70,7 @@ bench: $(filter $(CACHE)/%,$(PYTHON))
 	go run ./bench -python $(PYTHON)
 
 $(CACHE)/peers/bin/python:
-	$(CONDA) $(abspath $(CACHE))/peers numpy scikit-learn faiss-cpu pandas
+	$(CONDA) $(abspath $(CACHE))/peers numpy scikit-learn faiss-cpu
 
 dist:
 	rm -rf dist
