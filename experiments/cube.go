@@ -74,6 +74,11 @@ func (s *cubeSettings) prepare(in *inputs) error {
 	if err := s.read(in); err != nil {
 		return err
 	}
+	if s.hide.Missing > 0 {
+		_, _ = load(in, "thinning", func() (int, error) { // said once in a sweep
+			return fmt.Fprintln(in.messages, "note: data.missing drops that share of the training ratings; set it to 0 to keep them all")
+		})
+	}
 	total := float64(len(s.ratings.Cells.Value))
 	if held := math.RoundToEven(s.holdout * total); held == 0 || held == total {
 		return fmt.Errorf("data.holdout = %v holds out %.0f of the %.0f ratings; it must leave some on each side", s.holdout, held, total)

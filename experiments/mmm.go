@@ -10,7 +10,7 @@ import (
 // image databases, against retrieval from all of them.
 var mmmStudy = &study[mmmSettings, mmmMethod]{
 	name:           "mmm",
-	about:          "Clustering image databases by their query log, and retrieval within the clusters (Shyu et al. 2004)",
+	about:          "clustering of image databases by their query log, and retrieval within the clusters (Shyu et al. 2004)",
 	methods:        mmmMethods,
 	defaultMethods: []string{"serial", "greedy"},
 	metrics: []config.Metric{

@@ -39,7 +39,8 @@ type execution struct {
 	meter     *progress.Meter
 	table     *table.Table
 	failures  []int // by method
-	abandoned bool  // the caller has the table back
+	lastError string
+	abandoned bool // the caller has the table back
 }
 
 func (p *Plan) execute(ctx context.Context, t *table.Table, jobs []job, part *store.Part) error {
@@ -135,6 +136,11 @@ func (e *execution) reportFailure(j job, method int, why string) {
 	if e.failures[method]++; e.failures[method] == failuresShown+1 {
 		fmt.Fprintf(e.meter, "further failures of %s are not printed\n", name)
 	} else if e.failures[method] <= failuresShown {
+		if why == e.lastError {
+			why = "the same error again"
+		} else {
+			e.lastError = why
+		}
 		replay := []string{"cbirlab", "replay", c.Source}
 		for _, set := range c.Sets {
 			replay = append(replay, "--set", set)

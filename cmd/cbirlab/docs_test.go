@@ -72,7 +72,7 @@ func TestKeyReferenceIsCurrent(t *testing.T) {
 	var b strings.Builder
 	b.WriteString("# Keys, methods and metrics\n\nGenerated from the studies' declarations by `make generate`. `cbirlab list STUDY` prints the same.\n")
 	for _, s := range experiments.Studies() {
-		fmt.Fprintf(&b, "\n## %s\n\n%s.\n", s.Name, s.About)
+		fmt.Fprintf(&b, "\n## %s\n\n%s.\n", s.Name, strings.ToUpper(s.About[:1])+s.About[1:])
 		for _, section := range reference(s) {
 			b.WriteString("\n")
 			for i, row := range section {

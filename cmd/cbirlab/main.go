@@ -74,6 +74,8 @@ func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 	return ctx, stop
 }
 
+func init() { cobra.AddTemplateFunc("build", store.Build) }
+
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "cbirlab",
@@ -83,6 +85,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetVersionTemplate(`cbirlab {{.Version}}, build {{printf "%.12s" build}}` + "\n")
 	root.SetFlagErrorFunc(explainFlag)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})

@@ -86,7 +86,8 @@ func Parse(source, dir string, text []byte, sets []string, studies []*Study) (*C
 		if err == nil && n.failed() && (len(sets) == 0 || own || !soundAsWritten()) {
 			err = root.doc.err
 		} else if n.failed() {
-			c.Notes = append(c.Notes, fmt.Sprintf("left out under --set: %v", root.doc.err))
+			why, _, _ := strings.Cut(strings.TrimPrefix(root.doc.err.Error(), source+": "), "; did you mean")
+			c.Notes = append(c.Notes, "left out under --set: "+why)
 		}
 		sound := !n.failed()
 		root.doc.err = nil

@@ -11,19 +11,11 @@ import (
 
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/figure"
-	"github.com/cbirlab/cbirlab/internal/store"
 )
 
 // Writable returns an error if a run of c into dir would replace a file that
 // cbirlab did not write.
 func Writable(dir string, c *config.Config) error {
-	if _, err := os.Stat(filepath.Join(dir, store.ManifestFile)); err != nil {
-		// Any project may have a folder of that name, beside its own config.toml.
-		parts, _ := os.ReadDir(filepath.Join(dir, store.PartsDir))
-		if slices.ContainsFunc(parts, func(e fs.DirEntry) bool { return e.Name()[0] != '.' && filepath.Ext(e.Name()) != ".log" }) {
-			return fmt.Errorf("%s is not a result folder: its %s/ holds other files; choose another with --out", dir, store.PartsDir)
-		}
-	}
 	for _, name := range figure.Files(c) {
 		path := filepath.Join(dir, name)
 		if ours, err := figure.Wrote(path); !ours && !errors.Is(err, fs.ErrNotExist) {

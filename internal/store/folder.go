@@ -75,6 +75,11 @@ func Usable(dir string) error {
 	if _, newer := errors.AsType[*newerFormat](err); newer {
 		return err
 	}
+	// Any project may have a folder of that name, beside its own config.toml.
+	parts, _ := os.ReadDir(filepath.Join(dir, PartsDir))
+	if err != nil && slices.ContainsFunc(parts, func(e fs.DirEntry) bool { return e.Name()[0] != '.' && filepath.Ext(e.Name()) != partSuffix }) {
+		return fmt.Errorf("%s is not a result folder: its %s/ holds other files; choose another with --out", dir, PartsDir)
+	}
 	return nil
 }
 

@@ -13,7 +13,8 @@ import (
 	"github.com/cbirlab/cbirlab/internal/config"
 )
 
-var buildHash = sync.OnceValues(func() (string, error) {
+// Build returns the SHA-256 of this executable, to which stored trials are tied.
+var Build = sync.OnceValues(func() (string, error) {
 	path, err := os.Executable()
 	if err != nil {
 		return "", err

@@ -52,7 +52,7 @@ type Manifest struct {
 
 // NewManifest describes a run of c by this program. It reads all of c's inputs.
 func NewManifest(c *config.Config) (*Manifest, error) {
-	build, err := buildHash()
+	build, err := Build()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read this program's own file: %w", err)
 	}
