@@ -66,7 +66,7 @@ func (d *denseRows) fastest(t *rowTable, o ClusterOptions, mem *scratch) *rowTab
 	direct := o.Restarts * o.K * d.Cols * (greedyTrials(o.K) + iterations) / 16
 	gram := d.Rows * (d.Cols + 24*o.Restarts) / 32
 	switch {
-	case d.Rows <= gramLimit && gram < direct:
+	case d.Rows <= max(gramLimit, 3*d.Cols) && gram < direct: // small, or at most three times the data
 		return d.packed(t, o.K, mem).gram(o.Workers, mem)
 	case len(d.Data) <= packedLimit:
 		return d.packed(t, o.K, mem)
