@@ -11,6 +11,7 @@ import (
 const (
 	coldSeeds  = 20   // linked images that a cold query is drawn towards
 	coldOwn    = 0.7  // share of its own position that it keeps
+	coldReach  = 1.25 // of those, only the ones within this many times the distance of its 20th neighbour
 	walkWeight = 2    // of the walk against the distance
 	walkUnit   = 1e-3 // the probability at which the walk starts to count
 	walkLeast  = 1e-5 // mass too thin to give each pattern this much rests, which bounds the work
@@ -27,14 +28,7 @@ func (m *MMM) byDiffusion(s *scanner, q ImageQuery, within []bool, k int) []Hit 
 	space := m.space()
 	at := ImageQuery{Image: q.Image, Features: space.place(q)}
 	if m.links(q.Image) == 0 {
-		// No pattern has denoised this image, so borrow from its linked neighbours.
-		seeds := s.byL1(space.positions, space.linked.shortlist(s, at.Features, within, coldSeeds), at, coldSeeds)
-		for f := 0; f < len(at.Features) && len(seeds) > 0; f++ {
-			at.Features[f] *= coldOwn
-		}
-		for _, seed := range seeds {
-			kernel.AddScaled(at.Features, space.positions.Row(seed.Image), (1-coldOwn)/float32(len(seeds)))
-		}
+		space.borrow(s, at, within)
 	}
 	reached := m.walk(s, q.Image, within)
 	hits := s.hits[:0]
@@ -52,6 +46,27 @@ func (m *MMM) byDiffusion(s *scanner, q ImageQuery, within []bool, k int) []Hit 
 	}
 	s.hits = hits
 	return bestHits(hits, k)
+}
+
+// borrow moves a query that no pattern has denoised towards its linked
+// neighbours. Where the log has not reached its part of the space, even the
+// nearest linked images are unrelated to it, and they are left out.
+func (d *diffusedSpace) borrow(s *scanner, at ImageQuery, within []bool) {
+	nearest := func(among *l1Table) []Hit {
+		return s.byL1(d.positions, among.shortlist(s, at.Features, within, coldSeeds), at, coldSeeds)
+	}
+	around := nearest(d.all)
+	if len(around) == 0 {
+		return
+	}
+	reach := coldReach * around[len(around)-1].Score // a score is minus the distance
+	seeds := slices.DeleteFunc(nearest(d.linked), func(seed Hit) bool { return seed.Score < reach })
+	own := slices.Clone(at.Features)
+	const pull = (1 - coldOwn) / coldSeeds
+	for _, seed := range seeds {
+		kernel.AddScaled(at.Features, d.positions.Row(seed.Image), pull)
+	}
+	kernel.AddScaled(at.Features, own, -pull*float32(len(seeds)))
 }
 
 // walk takes two steps from an image. A step shares an image's mass evenly among

@@ -57,6 +57,23 @@ func TestWhiteningGivesUnitNoise(t *testing.T) {
 	}
 }
 
+func TestALogOnOneTopicDoesNotPullOtherQueries(t *testing.T) {
+	// Forty images lie in a row, and the log links only a few that are far from them.
+	var features [][]float64
+	for i := range 44 {
+		x := 0.5 + 0.002*float64(i)
+		if i >= 40 {
+			x = 0.99 - 0.01*float64(i-40)
+		}
+		features = append(features, []float64{x, 1 - x})
+	}
+	m := modelOf(t, features, make([]int, len(features)), []Pattern{{40, []int{40, 41, 42, 43}, 1}})
+	hits, err := m.Search(ImageQuery{Image: 10}, nil, SearchOptions{Top: 2, Ranker: RankDiffusion})
+	if got := slices.Sorted(slices.Values(imagesOf(hits))); err != nil || !slices.Equal(got, []int{9, 11}) {
+		t.Errorf("got %v, %v; want the neighbours 9 and 11", got, err)
+	}
+}
+
 func TestDiffusionShortlistMissesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m, rng := randomMMM(t)

@@ -93,6 +93,19 @@ func TestLOOChoosesKDespiteOffsets(t *testing.T) {
 	}
 }
 
+// Past twice manyCells, k is chosen on a sample and the other rows join later.
+func TestLOOChoosesKOnASampleOfALargeTable(t *testing.T) {
+	if testing.Short() {
+		t.Skip("clusters three million cells")
+	}
+	const cols = 100
+	m, truth := tastes(seeded(1), 2*manyCells/cols, cols, 5, 0.1, 0.1)
+	fit := mustFit(t, LOO, Observed(m), 0)
+	if ari, _ := AdjustedRand(truth, fit.Labels); fit.Centroids.Rows != 5 || ari != 1 {
+		t.Errorf("found %d clusters of 5, with an index of %.3f", fit.Centroids.Rows, ari)
+	}
+}
+
 // Rows that vary along three axes form no clusters. Faint noise takes LOO to its
 // factors by the pattern in its errors, and strong noise by the overlap of its clusters.
 func TestLOOPredictsGradedTastes(t *testing.T) {

@@ -86,15 +86,6 @@ func clusterMeans(x *Sparse, labels []int, k int) *Matrix {
 	return means
 }
 
-// Interpolate returns x with each hole set to the mean of its row's cluster.
-func Interpolate(x *Sparse, labels []int, k int) (*Matrix, error) {
-	means, err := ClusterMeans(x, labels, k)
-	if err != nil {
-		return nil, err
-	}
-	return filling{shared: means, labels: labels}.complete(x), nil
-}
-
 // A filling says what stands in the holes of a table. Row i takes its missing
 // cells from Σ weights[i][c]·shared[c] if weights is set, or else from
 // shared[labels[i]] if labels is set, or else from shared[0].

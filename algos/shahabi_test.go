@@ -215,9 +215,9 @@ func TestMeansAndOracleByHand(t *testing.T) {
 	if diff := fitDiff(want, got); err != nil || diff != "" {
 		t.Errorf("error %v (-want +got):\n%s", err, diff)
 	}
-	filled, err := Interpolate(x, labels, 2)
-	if err != nil || !slices.Equal(filled.Data, []float32{0, 0.25, 0.5, 0.5, 0.75, 0.5, 1, 0.5, 0.5}) {
-		t.Errorf("interpolated %v, error %v", filled, err)
+	filled := filling{shared: want.Centroids, labels: labels}.complete(x)
+	if !slices.Equal(filled.Data, []float32{0, 0.25, 0.5, 0.5, 0.75, 0.5, 1, 0.5, 0.5}) {
+		t.Errorf("interpolated %v", filled)
 	}
 	if _, err := Oracle(x, []int{0, -1, 1}, DefaultClusterOptions()); err == nil {
 		t.Error("a negative label was accepted")

@@ -262,7 +262,7 @@ func FuzzParse(f *testing.F) {
 
 func TestSweptPathsAreShownTheSameFromAMovedFolder(t *testing.T) {
 	for paths, want := range map[string]string{
-		"'../../../shared/big.csv', '../mine.csv'": "big.csv mine.csv",
+		"'../../../data/big.csv', '../mine.csv'": "big.csv mine.csv",
 		"'../../../ml/r.csv', '../jester/r.csv'":   "ml/r.csv jester/r.csv",
 		"'../r.csv', '../old/r.csv', ''":           "r.csv old/r.csv ",
 	} {

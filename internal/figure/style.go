@@ -40,9 +40,10 @@ var (
 		{3, 180, 1.35, 1}, {8, 45, 1.45, 0.42}, {3, 0, 1.35, 1}, {8, 0, 1.5, 0.42}, {5, 90, 1.15, 1}}
 )
 
-// nthStyle returns the nth style. The three cycles have lengths prime to each other.
+// nthStyle returns the nth style. The three cycles have lengths prime to each other,
+// and each round of dashes starts one further on.
 func nthStyle(n int) style {
-	return style{colour: rgb(colours[n%len(colours)]), marker: n % (2 * len(markers)), dash: n % len(dashes)}
+	return style{colour: rgb(colours[n%len(colours)]), marker: n % (2 * len(markers)), dash: (n + n/len(dashes)) % len(dashes)}
 }
 
 // methodStyles returns each method's style, and some that differ from them all.
