@@ -25,7 +25,7 @@ func tinySettings[S, F any](f *testing.F, s *study[S, F], sets ...string) *S {
 // An outside program's answer is refused, or else scored in finite numbers.
 func FuzzOutsideAnswer(f *testing.F) {
 	users := tinySettings(f, incomplete, "data.clusters=2", "data.users_per_cluster=2", "data.images=2", "data.classes=1", "model.restarts=1")
-	images := tinySettings(f, mmmStudy, "data.databases=3", "data.images=9", "data.concepts=3", "data.train_queries=3", "data.test_queries=2")
+	images := tinySettings(f, mmm, "data.databases=3", "data.images=9", "data.concepts=3", "data.train_queries=3", "data.test_queries=2")
 	for _, answer := range []string{
 		`{"labels":[0,0,1,1]}`, `{"labels":[1,1,1,1],"centroids":[[0,0],[-1e6,1e6]]}`, `{"filled":[[0,0],[0,0],[1e-45,0],[1e6,null]]}`,
 		`{"filled":[[0,0],[0,0],[1e-45,0],[1e6,1]]}`, `{"clusters":[2,2,0]}`, `{"clusters":[0,0,0],"rankings":[[],[1.0]]}`, `{"rankings":[null,[8,-1]]}`,

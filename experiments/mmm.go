@@ -6,9 +6,9 @@ import (
 	"github.com/cbirlab/cbirlab/sim"
 )
 
-// mmmStudy is the experiment of Shyu et al. (2004): retrieval within clusters of
+// mmm is the experiment of Shyu et al. (2004): retrieval within clusters of
 // image databases, against retrieval from all of them.
-var mmmStudy = &study[mmmSettings, mmmMethod]{
+var mmm = &study[mmmSettings, mmmMethod]{
 	name:           "mmm",
 	about:          "clustering of image databases by their query log, and retrieval within the clusters (Shyu et al. 2004)",
 	methods:        mmmMethods,
@@ -30,9 +30,9 @@ var mmmStudy = &study[mmmSettings, mmmMethod]{
 			Help: "Spearman correlation of the databases' stationary probabilities with their counts of accesses"},
 	},
 	axes:     []config.Axis{{Name: "scope", Label: "Scope (images retrieved)"}, {Name: "cluster", Label: "Cluster", Detail: true}},
-	defaults: mmmDefaults,
-	keys:     mmmKeys,
-	prepare:  prepareMMM,
+	defaults: defaultMMMSettings,
+	keys:     (*mmmSettings).keys,
+	prepare:  (*mmmSettings).prepare,
 	trial:    mmmTrial,
 	outside:  askMMM,
 	generate: generateMMM,
@@ -68,7 +68,7 @@ func (k mmmModelKeys) searchOptions() algos.SearchOptions {
 // The paper's counts.
 const paperTrainQueries, paperTestQueries = 1400, 160
 
-func mmmDefaults() mmmSettings {
+func defaultMMMSettings() mmmSettings {
 	return mmmSettings{
 		corpus: sim.CorpusOptions{DealOptions: sim.DealOptions{Databases: 12, Groups: 3, Locality: 0.8},
 			Images: 18_700, Concepts: 72, Spread: 1.05, ColourFloor: algos.DefaultColourFloor},
@@ -81,7 +81,7 @@ func mmmDefaults() mmmSettings {
 	}
 }
 
-func mmmKeys(s *mmmSettings) []config.Key {
+func (s *mmmSettings) keys() []config.Key {
 	const photos, table, trace = "data.photos", "data.table", "data.trace"
 	c, u := &s.corpus, &s.users
 	return []config.Key{

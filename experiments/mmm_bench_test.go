@@ -10,10 +10,10 @@ import (
 
 // mmmAt returns the prepared settings of a corpus scale times the paper's size.
 func mmmAt(tb testing.TB, scale float64) *mmmSettings {
-	s := mmmDefaults()
+	s := defaultMMMSettings()
 	s.corpus.Images, s.users.Train = int(18_700*scale), int(paperTrainQueries*scale)
 	s.corpus.Databases, s.corpus.Groups, s.corpus.Concepts = int(12*max(1, scale)), int(3*max(1, scale)), int(72*scale)
-	if _, err := prepareMMM(&s, nil); err != nil {
+	if _, err := s.prepare(nil); err != nil {
 		tb.Fatal(err)
 	}
 	return &s

@@ -26,7 +26,7 @@ type imageFiles struct {
 	measured []algos.RawFeatures // before the colour floor, so that it can be swept
 }
 
-func prepareMMM(s *mmmSettings, in *inputs) (n needs, err error) {
+func (s *mmmSettings) prepare(in *inputs) (n needs, err error) {
 	images, features, databases := s.corpus.Images, len(algos.RawFeatures{}), s.corpus.Databases
 	switch {
 	case s.photos != "" && s.table != "":

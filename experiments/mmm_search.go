@@ -54,7 +54,7 @@ func (job ImageJob) Open(ctx context.Context, o Options) (*ImageSearch, error) {
 	if at < 0 {
 		return nil, fmt.Errorf("--method %q is not allowed; %s", job.Method, suggest.Hint(job.Method, ImageMethods()))
 	}
-	s, err := mmmStudy.withModelKeys(job.Sets)
+	s, err := mmm.withModelKeys(job.Sets)
 	if err != nil {
 		return nil, err
 	}

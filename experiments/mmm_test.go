@@ -16,9 +16,9 @@ import (
 // It gives the same one alone as after the others.
 func TestMMMMethodsKeepTheContract(t *testing.T) {
 	for _, images := range []int{12, 900} {
-		s := mmmDefaults()
+		s := defaultMMMSettings()
 		s.corpus.Images, s.corpus.Concepts, s.users.Test = images, 9, min(20, images/2)
-		if _, err := prepareMMM(&s, nil); err != nil {
+		if _, err := s.prepare(nil); err != nil {
 			t.Fatal(err)
 		}
 		shared := mmmTrialOf(t)
@@ -33,7 +33,7 @@ func TestMMMMethodsKeepTheContract(t *testing.T) {
 				}
 				for _, got := range scores {
 					undefined := math.IsNaN(got.value) && (got.at[1] > 0 || got.metric == "phi_access")
-					if mmmStudy.declare().Metric(got.metric) < 0 || !(math.Abs(got.value) <= 100) && !undefined {
+					if mmm.declare().Metric(got.metric) < 0 || !(math.Abs(got.value) <= 100) && !undefined {
 						t.Errorf("%s, %s: %+v", m.name, ranker, got)
 					}
 				}
@@ -77,7 +77,7 @@ func TestMMMScoresWorkedCase(t *testing.T) {
 		if !concepts {
 			d.Concept = nil
 		}
-		task := d.task(mmmTrialOf(t), mmmDefaults().mmmModelKeys)
+		task := d.task(mmmTrialOf(t), defaultMMMSettings().mmmModelKeys)
 		answer, _ := task.answer(func(*mmmTask) (*mmmAnswer, error) { return &mmmAnswer{clusters: []int{0, 0, 1}}, nil })
 		serial, _ := searchSerially(task)
 		scores, err := d.score(answer, serial, make([]float64, 3))

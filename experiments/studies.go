@@ -14,7 +14,7 @@ var studies = []runnable{
 
 	softquery,
 
-	mmmStudy,
+	mmm,
 }
 
 // Studies returns what each study declares of itself.
