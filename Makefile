@@ -25,7 +25,7 @@ reference: build
 	bin/cbirlab check --all --update
 
 test:
-	CGO_ENABLED=0 go test ./...
+	CGO_ENABLED=0 go test -trimpath ./...
 
 # Needs a C compiler.
 test-race:
