@@ -263,8 +263,8 @@ func FuzzParse(f *testing.F) {
 func TestSweptPathsAreShownTheSameFromAMovedFolder(t *testing.T) {
 	for paths, want := range map[string]string{
 		"'../../../data/big.csv', '../mine.csv'": "big.csv mine.csv",
-		"'../../../ml/r.csv', '../jester/r.csv'":   "ml/r.csv jester/r.csv",
-		"'../r.csv', '../old/r.csv', ''":           "r.csv old/r.csv ",
+		"'../../../ml/r.csv', '../jester/r.csv'": "ml/r.csv jester/r.csv",
+		"'../r.csv', '../old/r.csv', ''":         "r.csv old/r.csv ",
 	} {
 		for _, dir := range []string{"/home/ann/study/out", "/mnt/copy"} {
 			c, err := Parse("c.toml", dir, []byte("study = 'sample'\nsweep.data.ratings = ["+paths+"]"), nil, sample())
