@@ -4,6 +4,9 @@ BUILD = CGO_ENABLED=0 go build -trimpath
 TARGETS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
+# The property tests draw the same cases each time; 0 draws fresh ones.
+export RAPID_SEED ?= 1
+
 # The Python tools come from conda-forge, into environments under CACHE.
 CACHE ?= .cache
 CONDA = micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
