@@ -3,12 +3,9 @@ package experiments
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/machine"
-	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim"
 )
 
@@ -24,22 +21,13 @@ type ClusterJob struct {
 }
 
 // ClusterMethods names the methods of the incomplete study that need no truth.
-func ClusterMethods() (names []string) {
-	for _, m := range incomplete.methods {
-		if !m.reference {
-			names = append(names, m.name)
-		}
-	}
-	return names
-}
+func ClusterMethods() []string { return incomplete.directMethods() }
 
 // Run reads the file and clusters its users.
 func (job ClusterJob) Run(ctx context.Context, o Options) (*sim.Ratings, *algos.Fit, error) {
-	at := slices.IndexFunc(incomplete.methods, func(m method[incompleteMethod]) bool {
-		return !m.reference && strings.EqualFold(m.name, job.Method)
-	})
-	if at < 0 {
-		return nil, nil, fmt.Errorf("--method %q is not allowed; %s", job.Method, suggest.Hint(job.Method, ClusterMethods()))
+	m, err := incomplete.directMethod(job.Method)
+	if err != nil {
+		return nil, nil, err
 	}
 	s, err := job.settings()
 	if err != nil {
@@ -59,7 +47,7 @@ func (job ClusterJob) Run(ctx context.Context, o Options) (*sim.Ratings, *algos.
 		return nil, nil, fmt.Errorf("clustering %s %w", job.Path, err)
 	}
 	t := &trial{ctx: ctx, seed: job.Seed, workers: threadsWithin(float64(machine.Free()), bytes, o.Workers), stages: &stages{}}
-	fit, err := incomplete.methods[at].run(t, &profiles{observed: s.data.ratings.Cells}, s)
+	fit, err := m.run(t, &profiles{observed: s.data.ratings.Cells}, s)
 	return s.data.ratings, fit, err
 }
 

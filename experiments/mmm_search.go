@@ -10,7 +10,6 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/machine"
-	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim"
 )
 
@@ -28,14 +27,7 @@ type ImageJob struct {
 }
 
 // ImageMethods names the methods of the mmm study that need no truth.
-func ImageMethods() (names []string) {
-	for _, m := range mmmMethods {
-		if !m.reference {
-			names = append(names, m.name)
-		}
-	}
-	return names
-}
+func ImageMethods() []string { return mmm.directMethods() }
 
 // ImageSearch answers queries on a user's own collection.
 type ImageSearch struct {
@@ -50,9 +42,9 @@ type ImageSearch struct {
 
 // Open reads the files and runs the method.
 func (job ImageJob) Open(ctx context.Context, o Options) (*ImageSearch, error) {
-	at := slices.IndexFunc(mmmMethods, func(m method[mmmMethod]) bool { return !m.reference && strings.EqualFold(m.name, job.Method) })
-	if at < 0 {
-		return nil, fmt.Errorf("--method %q is not allowed; %s", job.Method, suggest.Hint(job.Method, ImageMethods()))
+	m, err := mmm.directMethod(job.Method)
+	if err != nil {
+		return nil, err
 	}
 	s, err := mmm.withModelKeys(job.Sets)
 	if err != nil {
@@ -73,7 +65,7 @@ func (job ImageJob) Open(ctx context.Context, o Options) (*ImageSearch, error) {
 	s.Capacity = cmp.Or(job.Capacity, max(s.Capacity, (files.index.Databases+2)/3))
 	data := &mmmData{index: files.index, train: files.trace}
 	task := data.task(&trial{ctx: ctx, seed: job.Seed, workers: 1, stages: new(stages)}, s.mmmModelKeys)
-	answer, err := task.answer(mmmMethods[at].run)
+	answer, err := task.answer(m.run)
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,7 @@
 package experiments
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cbirlab/cbirlab/internal/config"
 )
@@ -70,25 +68,6 @@ func (s *study[S, F]) settings(values []config.Value, in *inputs) (*S, needs, er
 	s.bindings.Put(b)
 	needed, err := s.prepare(&settings, in)
 	return &settings, needed, err
-}
-
-// withModelKeys returns the default settings with the overrides of a command that
-// applies a method to a user's files.
-func (s *study[S, F]) withModelKeys(sets []string) (*S, error) {
-	c, err := config.Parse("command line", ".", []byte("study = "+config.Quote(s.name)), sets, Studies())
-	if err != nil {
-		return nil, err
-	}
-	for _, set := range sets {
-		if !strings.HasPrefix(strings.TrimSpace(set), "model.") {
-			return nil, fmt.Errorf("--set %s: this command takes model keys only; its flags cover the files and the seed", set)
-		}
-	}
-	settings := s.defaults()
-	for i, key := range s.keys(&settings) {
-		key.Set(c.Values[i])
-	}
-	return &settings, nil
 }
 
 // overridden returns the keys' values as a variant sees them.

@@ -64,15 +64,13 @@ func (f *clusterFlags) check(cmd *cobra.Command) error {
 	switch {
 	case f.job.K < 1 && cmd.Flags().Changed("clusters"):
 		return fmt.Errorf("-k %d is not allowed; expected 1 or more", f.job.K)
-	case f.workers < 1 || f.workers > experiments.MaxWorkers:
-		return fmt.Errorf("--workers %d is not allowed; expected 1 to %d", f.workers, experiments.MaxWorkers)
 	case f.scale != nil && (len(f.scale) != 2 || !(f.scale[0] < f.scale[1])):
 		return fmt.Errorf("--range %v is not allowed; expected low,high, as in --range=-10,10", f.scale)
 	case f.filled != "" && f.centroids != "" && config.RealPath(f.filled) == config.RealPath(f.centroids):
 		return fmt.Errorf("--centroids and --filled both name %s", f.filled)
 	}
 	copy(f.job.Reading.Range[:], f.scale)
-	return cmp.Or(checkOutput("--centroids", f.centroids, f.job.Path), checkOutput("--filled", f.filled, f.job.Path))
+	return cmp.Or(checkWorkers(f.workers), checkOutput("--centroids", f.centroids, f.job.Path), checkOutput("--filled", f.filled, f.job.Path))
 }
 
 func (f *clusterFlags) run(cmd *cobra.Command) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -26,11 +27,8 @@ you typed it. JPEG, PNG, GIF, WebP, TIFF and BMP files are read; others are skip
 		Example: "  cbirlab features photos > table.csv",
 		Args:    oneArgument("FOLDER"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !(colourFloor >= 0 && colourFloor <= 1) {
-				return fmt.Errorf("--colour-floor is %g; 0 to 1 is allowed", colourFloor)
-			}
-			if workers < 1 {
-				return fmt.Errorf("--workers is %d; 1 or more is allowed", workers)
+			if err := cmp.Or(checkColourFloor(colourFloor), checkWorkers(workers)); err != nil {
+				return err
 			}
 			photos, err := sim.FindPhotos(args[0])
 			if err != nil {
@@ -42,10 +40,7 @@ you typed it. JPEG, PNG, GIF, WebP, TIFF and BMP files are read; others are skip
 			if meter.Stop(); err != nil {
 				return err
 			}
-			if err := photos.Table(raw, colourFloor).Write(cmd.OutOrStdout()); err != nil {
-				return failure{err}
-			}
-			return nil
+			return failed(photos.Table(raw, colourFloor).Write(cmd.OutOrStdout()))
 		},
 	}
 	cmd.Flags().Float64Var(&colourFloor, "colour-floor", algos.DefaultColourFloor, "colour shares below this become 0")

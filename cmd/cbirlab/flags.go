@@ -32,14 +32,28 @@ func setFlag(cmd *cobra.Command, sets *[]string) {
 
 // plan loads and checks a config.
 func (f *planFlags) plan(ctx context.Context, cmd *cobra.Command, source string) (*experiments.Plan, error) {
-	if f.workers < 1 || f.workers > experiments.MaxWorkers {
-		return nil, fmt.Errorf("--workers %d is not allowed; expected 1 to %d", f.workers, experiments.MaxWorkers)
+	if err := checkWorkers(f.workers); err != nil {
+		return nil, err
 	}
 	c, err := experiments.Load(source, f.sets...)
 	if err != nil {
 		return nil, err
 	}
 	return experiments.NewPlan(ctx, c, experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()})
+}
+
+func checkWorkers(n int) error {
+	if n < 1 || n > experiments.MaxWorkers {
+		return fmt.Errorf("--workers %d is not allowed; expected 1 to %d", n, experiments.MaxWorkers)
+	}
+	return nil
+}
+
+func checkColourFloor(floor float64) error {
+	if !(floor >= 0 && floor <= 1) {
+		return fmt.Errorf("--colour-floor is %g; 0 to 1 is allowed", floor)
+	}
+	return nil
 }
 
 // explainFlag points from a wrong flag to the right one.

@@ -71,10 +71,7 @@ Clusters are numbered from 1. The method of Shyu et al. (2004) is greedy.`,
 				out.Int(found.Clusters[d] + 1)
 				out.End()
 			}
-			if err := out.Flush(); err != nil {
-				return failure{err}
-			}
-			return nil
+			return failed(out.Flush())
 		},
 	}
 	f.register(cmd, "coaccess", methods)

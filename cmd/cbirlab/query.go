@@ -95,10 +95,7 @@ func (o *queryOptions) run(cmd *cobra.Command, expression string) error {
 		out.Float(r.Score)
 		out.End()
 	}
-	if err := out.Flush(); err != nil {
-		return failure{err}
-	}
-	return nil
+	return failed(out.Flush())
 }
 
 func (o *queryOptions) check(cmd *cobra.Command) error {

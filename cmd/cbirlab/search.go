@@ -80,8 +80,6 @@ func (r *searchRun) check(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("--top %d is not allowed; expected 1 or more", r.top)
 	case !slices.Contains(rankerNames(), strings.ToLower(r.ranker)):
 		return fmt.Errorf("--ranker %q is not allowed; %s", r.ranker, suggest.Hint(r.ranker, rankerNames()))
-	case !(r.colourFloor >= 0 && r.colourFloor <= 1):
-		return fmt.Errorf("--colour-floor is %g; 0 to 1 is allowed", r.colourFloor)
 	case r.html != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(r.html))):
 		return fmt.Errorf("--html %s is not allowed; the page's name must end in .html", r.html)
 	case r.html != "" && r.top >= gallery.MaxPhotos/len(args):
@@ -89,7 +87,7 @@ func (r *searchRun) check(cmd *cobra.Command, args []string) error {
 	case r.job.Trace == "" && cmd.Flags().Changed("method") && !strings.EqualFold(r.job.Method, "serial"):
 		return fmt.Errorf("--method %s needs --trace FILE, a query log", r.job.Method)
 	}
-	return cmp.Or(checkOutput("--html", r.html, r.job.Table), checkOutput("--html", r.html, r.job.Trace))
+	return cmp.Or(checkColourFloor(r.colourFloor), checkOutput("--html", r.html, r.job.Table), checkOutput("--html", r.html, r.job.Trace))
 }
 
 func (r *searchRun) run(cmd *cobra.Command, args []string) (err error) {
@@ -256,8 +254,5 @@ func (r *searchRun) writePage(cmd *cobra.Command) error {
 		fmt.Fprintf(cmd.ErrOrStderr(), "no thumbnail for %s (%v); --photos names the folder that ids are paths from\n",
 			delimited.Count(len(missing), "image"), missing[0])
 	}
-	if err := replace.File(r.html, r.page.Write); err != nil {
-		return failure{err}
-	}
-	return nil
+	return failed(replace.File(r.html, r.page.Write))
 }

@@ -61,14 +61,11 @@ func (f *Folder) Plan() string { return f.id.plan }
 // Usable returns an error unless a run may write into dir: it must be absent,
 // empty, or a result folder in a format that this build knows.
 func Usable(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+	vacant, err := isVacant(dir)
+	if err != nil {
 		return fmt.Errorf("cannot use %s as a result folder: %w", dir, err)
 	}
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".DS_Store" })
-	if len(entries) > 0 && !HasParts(dir) {
+	if !vacant && !HasParts(dir) {
 		return fmt.Errorf("%s is not empty and is not a result folder (it has no %s/); choose another with --out", dir, PartsDir)
 	}
 	_, err = readManifest(dir)
@@ -81,6 +78,15 @@ func Usable(dir string) error {
 		return fmt.Errorf("%s is not a result folder: its %s/ holds other files; choose another with --out", dir, PartsDir)
 	}
 	return nil
+}
+
+// isVacant reports whether dir is absent, or empty but for the Finder's own file.
+func isVacant(dir string) (bool, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return true, nil
+	}
+	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != ".DS_Store" }), err
 }
 
 // CheckApart returns an error if the folder lies within one that the run reads.

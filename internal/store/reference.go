@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/replace"
@@ -38,12 +37,9 @@ func WriteReference(dir string, t *table.Table, m *Manifest) error {
 // UsableForReference returns an error unless dir is absent, empty, or a
 // reference in a format that this build knows.
 func UsableForReference(dir string) error {
-	entries, err := os.ReadDir(dir)
-	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".DS_Store" })
+	vacant, err := isVacant(dir)
 	switch {
-	case errors.Is(err, fs.ErrNotExist), err == nil && len(entries) == 0:
-		return nil
-	case err != nil:
+	case vacant || err != nil:
 		return err
 	case HasParts(dir):
 		return fmt.Errorf("%s is the result folder of a run, not a reference", dir)
