@@ -38,11 +38,11 @@ test-race:
 test-slurm:
 	@set -e; dir=$$(mktemp -d); chmod 755 "$$dir"; trap '.ci/slurm-local.sh down "$$dir"; rm -rf "$$dir"' EXIT; \
 	SLURM_LOCAL_MAX_ARRAY=4 .ci/slurm-local.sh up "$$dir"; \
-	SLURM_CONF=$$dir/slurm.conf CBIRLAB_TEST_SLURM=1 go test -count=1 -v -run '^TestOnSlurm' ./cmd/cbirlab
+	SLURM_CONF=$$dir/slurm.conf CBIRLAB_TEST_SLURM=1 go test -count=1 -v -run '^TestOnSlurm' ./experiments/cli
 
 # Needs qemu-user.
 test-arm64:
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./algos/... ./sim/... ./internal/... ./experiments/...
+	GOARCH=arm64 go test -short -exec qemu-aarch64 ./algos/... ./sim/... ./internal/... $$(go list ./experiments/... | grep -v /cli)
 	GOARCH=arm64 go run -exec qemu-aarch64 ./cmd/cbirlab check shahabi-fig2a
 
 test-install:

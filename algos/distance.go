@@ -54,8 +54,8 @@ func (d Distance) terms(square float64, cols int) distanceTerms {
 	return distanceTerms{1 / math.Sqrt(square), 0.5}
 }
 
-// observedSimilarities returns Eq. 2 over each row's observed cells only.
-func observedSimilarities(x *Sparse, centroids *Matrix) *Matrix {
+// ObservedSimilarities returns Eq. 2 over each row's observed cells only.
+func ObservedSimilarities(x *Sparse, centroids *Matrix) *Matrix {
 	mem := borrowScratch()
 	defer mem.release()
 	return observedTable(x, ClusterOptions{Distance: Cosine}, mem).similarities(centroids, mem)

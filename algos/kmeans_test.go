@@ -268,7 +268,7 @@ func TestSimilaritiesToCentroids(t *testing.T) {
 	for _, missing := range []float64{0.5, 0.98} {
 		m, centroids := withGaps(rng, blobs(rng, 500, 70, 3), missing), blobs(rng, 19, 70, 0)
 		x, f := Observed(m), filling{shared: blobs(rng, 1, 70, 0)}
-		for rows, got := range map[*Matrix]*Matrix{m: observedSimilarities(x, centroids), f.complete(x): filledTable(x, f, DefaultClusterOptions(), new(scratch)).similarities(centroids, new(scratch))} {
+		for rows, got := range map[*Matrix]*Matrix{m: ObservedSimilarities(x, centroids), f.complete(x): filledTable(x, f, DefaultClusterOptions(), new(scratch)).similarities(centroids, new(scratch))} {
 			for p, s := range got.Data {
 				if want := 1 - plainDistance(rows.Row(p/19), centroids.Row(p%19), optionsFor(1, Cosine)); math.Abs(float64(s)-want) > 1e-6 {
 					t.Fatalf("row %d, centroid %d: got %v, want %v", p/19, p%19, s, want)

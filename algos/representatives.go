@@ -82,7 +82,7 @@ func (c *Completed) Represent(closeness Closeness, o ClusterOptions, rng *rand.R
 	r := &Representatives{Cells: c.rows.centroids(labels, o.K, mem)}
 	switch {
 	case closeness == ObservedCloseness:
-		r.Closeness = observedSimilarities(c.x, r.Cells)
+		r.Closeness = ObservedSimilarities(c.x, r.Cells)
 	case c.gram == nil:
 		r.Closeness = c.rows.similarities(r.Cells, mem)
 	default:

@@ -61,21 +61,21 @@ func keptColumns(x *Sparse, o ClusterOptions) []int {
 	for _, j := range x.Index {
 		count[j]++
 	}
-	enough, keep := ceilShare(o.ELThreshold, x.Rows), 0
+	enough, keep := CeilShare(o.ELThreshold, x.Rows), 0
 	for j, n := range count {
 		order[j] = j
 		if n >= enough {
 			keep++
 		}
 	}
-	keep = min(x.Cols, max(keep, 2, ceilShare(o.ELMinKeep, x.Cols)))
+	keep = min(x.Cols, max(keep, 2, CeilShare(o.ELMinKeep, x.Cols)))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(count[b]-count[a], a-b) })
 	slices.Sort(order[:keep])
 	return order[:keep]
 }
 
-// ceilShare returns ⌈share·n⌉, allowing for rounding: 0.07·100 is 7, not 8.
-func ceilShare(share float64, n int) int {
+// CeilShare returns ⌈share·n⌉, allowing for rounding: 0.07·100 is 7, not 8.
+func CeilShare(share float64, n int) int {
 	return int(math.Ceil(float64(share*float64(n)) - 1e-9))
 }
 

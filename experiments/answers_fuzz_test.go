@@ -10,7 +10,7 @@ import (
 )
 
 // tinySettings returns a study's settings under some overrides.
-func tinySettings[S, F any](f *testing.F, s *study[S, F], sets ...string) *S {
+func tinySettings[S, F any](f *testing.F, s *definition[S, F], sets ...string) *S {
 	c, err := Load(s.name, sets...)
 	if err != nil {
 		f.Fatal(err)

@@ -6,14 +6,14 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/machine"
-	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // ClusterJob asks for one method of the incomplete study on a whole ratings
 // file, with nothing held out.
 type ClusterJob struct {
 	Path    string
-	Reading sim.RatingsOptions
+	Reading dataset.RatingsOptions
 	Method  string   // one of ClusterMethods, in any letter case
 	K       int      // 0 leaves it to model.k
 	Sets    []string // model keys, as "model.restarts=20"
@@ -24,7 +24,7 @@ type ClusterJob struct {
 func ClusterMethods() []string { return incomplete.directMethods() }
 
 // Run reads the file and clusters its users.
-func (job ClusterJob) Run(ctx context.Context, o Options) (*sim.Ratings, *algos.Fit, error) {
+func (job ClusterJob) Run(ctx context.Context, o Options) (*dataset.Ratings, *algos.Fit, error) {
 	m, err := incomplete.directMethod(job.Method)
 	if err != nil {
 		return nil, nil, err

@@ -4,26 +4,26 @@ import (
 	"fmt"
 
 	"github.com/cbirlab/cbirlab/algos"
-	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
 // kmeansKeys declares the model keys of k-means, apart from k.
-func kmeansKeys(o *algos.ClusterOptions) []config.Key {
-	return []config.Key{
-		config.Choice(&o.Distance, "model.distance", "distance of k-means: 1 − Eq. 2, or the mean squared difference", algos.Cosine, algos.Euclidean).Labelled("Distance"),
-		config.Int(&o.Restarts, "model.restarts", 1, 10_000, "runs of k-means, of which the best is kept").Labelled("Restarts of k-means"),
-		config.Choice(&o.Init, "model.init", "seeding of k-means: greedy k-means++, or random users", algos.GreedyInit, algos.RandomInit),
-		config.Int(&o.MaxIter, "model.max_iter", 1, 100_000, "most centroid updates in one run of k-means"),
+func kmeansKeys(o *algos.ClusterOptions) []study.Key {
+	return []study.Key{
+		study.Choice(&o.Distance, "model.distance", "distance of k-means: 1 − Eq. 2, or the mean squared difference", algos.Cosine, algos.Euclidean).Labelled("Distance"),
+		study.Int(&o.Restarts, "model.restarts", 1, 10_000, "runs of k-means, of which the best is kept").Labelled("Restarts of k-means"),
+		study.Choice(&o.Init, "model.init", "seeding of k-means: greedy k-means++, or random users", algos.GreedyInit, algos.RandomInit),
+		study.Int(&o.MaxIter, "model.max_iter", 1, 100_000, "most centroid updates in one run of k-means"),
 	}
 }
 
 // eiciKeys declares the model keys of EL and of the interpolations that follow it.
-func eiciKeys(o *algos.ClusterOptions) []config.Key {
-	return []config.Key{
-		config.Float(&o.ELThreshold, "model.el_threshold", 0, 1, "EL keeps the columns observed for this share of the users").Labelled("Threshold of EL (share observed)"),
-		config.Float(&o.ELMinKeep, "model.el_min_keep", 0, 1, "EL keeps at least this share of the columns, and at least two").Labelled("Columns that EL keeps (least share)"),
-		config.Int(&o.Interpolations, "model.interpolations", 1, 100, "times that EICI interpolates the holes").Labelled("Interpolations"),
-		config.Choice(&o.Recluster, "model.recluster", "after interpolating, seed k-means afresh or start from the cluster means",
+func eiciKeys(o *algos.ClusterOptions) []study.Key {
+	return []study.Key{
+		study.Float(&o.ELThreshold, "model.el_threshold", 0, 1, "EL keeps the columns observed for this share of the users").Labelled("Threshold of EL (share observed)"),
+		study.Float(&o.ELMinKeep, "model.el_min_keep", 0, 1, "EL keeps at least this share of the columns, and at least two").Labelled("Columns that EL keeps (least share)"),
+		study.Int(&o.Interpolations, "model.interpolations", 1, 100, "times that EICI interpolates the holes").Labelled("Interpolations"),
+		study.Choice(&o.Recluster, "model.recluster", "after interpolating, seed k-means afresh or start from the cluster means",
 			algos.FreshRecluster, algos.WarmRecluster),
 	}
 }

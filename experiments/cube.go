@@ -6,8 +6,9 @@ import (
 	"sync"
 
 	"github.com/cbirlab/cbirlab/algos"
-	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // ratingsKey replaces the generated cube by a user's file.
@@ -20,9 +21,9 @@ type cubeSettings struct {
 	hide  sim.HideOptions
 
 	path    string
-	reading sim.RatingsOptions
+	reading dataset.RatingsOptions
 	holdout float64
-	ratings *sim.Ratings // nil on synthetic data
+	ratings *dataset.Ratings // nil on synthetic data
 
 	users, cells int // the size of either kind of data
 }
@@ -30,29 +31,29 @@ type cubeSettings struct {
 func defaultCube() cubeSettings {
 	return cubeSettings{
 		cube:    sim.CubeOptions{Clusters: 6, UsersPerCluster: 30, Images: 60, Classes: 3, Spread: 0.2},
-		hide:    sim.HideOptions{Missing: config.Auto, Hiding: sim.HideUniform, Skew: 1},
-		reading: sim.RatingsOptions{Duplicates: "error"},
+		hide:    sim.HideOptions{Missing: study.Auto, Hiding: sim.HideUniform, Skew: 1},
+		reading: dataset.RatingsOptions{Duplicates: "error"},
 		holdout: 0.2,
 	}
 }
 
-func (s *cubeSettings) keys() []config.Key {
-	return []config.Key{
-		config.Int(&s.cube.Clusters, "data.clusters", 1, 100_000, "true clusters of users").Labelled("True clusters").Unless(ratingsKey),
-		config.Int(&s.cube.UsersPerCluster, "data.users_per_cluster", 1, 10_000_000, "users in each true cluster").Labelled("Users per cluster").Unless(ratingsKey),
-		config.Int(&s.cube.Images, "data.images", 1, 10_000_000, "images in a profile").Labelled("Images").Unless(ratingsKey),
-		config.Int(&s.cube.Classes, "data.classes", 1, 10_000, "classes in which a user grades each image").Labelled("Classes per image").Unless(ratingsKey),
-		config.Float(&s.cube.Spread, "data.spread", 0, 1, "most that a cell strays from its cluster's centre").Labelled("Spread about the centre").Unless(ratingsKey),
-		config.Float(&s.hide.Missing, "data.missing", 0, 1,
+func (s *cubeSettings) keys() []study.Key {
+	return []study.Key{
+		study.Int(&s.cube.Clusters, "data.clusters", 1, 100_000, "true clusters of users").Labelled("True clusters").Unless(ratingsKey),
+		study.Int(&s.cube.UsersPerCluster, "data.users_per_cluster", 1, 10_000_000, "users in each true cluster").Labelled("Users per cluster").Unless(ratingsKey),
+		study.Int(&s.cube.Images, "data.images", 1, 10_000_000, "images in a profile").Labelled("Images").Unless(ratingsKey),
+		study.Int(&s.cube.Classes, "data.classes", 1, 10_000, "classes in which a user grades each image").Labelled("Classes per image").Unless(ratingsKey),
+		study.Float(&s.cube.Spread, "data.spread", 0, 1, "most that a cell strays from its cluster's centre").Labelled("Spread about the centre").Unless(ratingsKey),
+		study.Float(&s.hide.Missing, "data.missing", 0, 1,
 			"share of cells hidden, or of training ratings dropped; auto is 0.6, or 0 on real ratings").Labelled("Missing factor (share of cells hidden)").BelowHighest().OrAuto().Late(),
-		config.Choice(&s.hide.Hiding, "data.hiding", "which cells stay observed: any, those of popular columns, or high values",
+		study.Choice(&s.hide.Hiding, "data.hiding", "which cells stay observed: any, those of popular columns, or high values",
 			sim.HideUniform, sim.HidePopular, sim.HideValue).Labelled("Way of hiding").Late().Unless(ratingsKey),
-		config.Float(&s.hide.Skew, "data.skew", 0, sim.MaxSkew, "strength of popular or value hiding").Labelled("Skew of the hiding").Late().Unless(ratingsKey),
-		config.Path(&s.path, ratingsKey, "file of real ratings, long or wide, in place of the generated users"),
-		config.Float(&s.holdout, "data.holdout", 0, 1, "share of the ratings held out for scoring").Labelled("Holdout (share held out)").AboveLowest().BelowHighest().With(ratingsKey),
-		config.Interval(&s.reading.Range, "data.range", "lowest and highest rating of the scale; auto is those of the file").With(ratingsKey),
-		config.Texts(&s.reading.MissingValues, "data.missing_values", `cells that mean "not rated", beside empty ones and NA`).With(ratingsKey),
-		config.Choice(&s.reading.Duplicates, "data.duplicates", "what becomes of a rating given twice", sim.DuplicateRules...).With(ratingsKey),
+		study.Float(&s.hide.Skew, "data.skew", 0, sim.MaxSkew, "strength of popular or value hiding").Labelled("Skew of the hiding").Late().Unless(ratingsKey),
+		study.Path(&s.path, ratingsKey, "file of real ratings, long or wide, in place of the generated users"),
+		study.Float(&s.holdout, "data.holdout", 0, 1, "share of the ratings held out for scoring").Labelled("Holdout (share held out)").AboveLowest().BelowHighest().With(ratingsKey),
+		study.Interval(&s.reading.Range, "data.range", "lowest and highest rating of the scale; auto is those of the file").With(ratingsKey),
+		study.Texts(&s.reading.MissingValues, "data.missing_values", `cells that mean "not rated", beside empty ones and NA`).With(ratingsKey),
+		study.Choice(&s.reading.Duplicates, "data.duplicates", "what becomes of a rating given twice", dataset.DuplicateRules...).With(ratingsKey),
 	}
 }
 
@@ -63,12 +64,12 @@ func (s *cubeSettings) prepare(in *inputs) error {
 			return fmt.Errorf("data.clusters × data.users_per_cluster × data.images × data.classes: %w", err)
 		}
 		s.users, s.cells = s.cube.Clusters*s.cube.UsersPerCluster, s.cube.Images*s.cube.Classes
-		if s.hide.Missing == config.Auto {
+		if s.hide.Missing == study.Auto {
 			s.hide.Missing = 0.6
 		}
 		return nil
 	}
-	if s.hide.Missing == config.Auto {
+	if s.hide.Missing == study.Auto {
 		s.hide.Missing = 0
 	}
 	if err := s.read(in); err != nil {
@@ -87,8 +88,8 @@ func (s *cubeSettings) prepare(in *inputs) error {
 }
 
 func (s *cubeSettings) read(in *inputs) (err error) {
-	s.ratings, err = load(in, fmt.Sprintf("ratings %q %#v", s.path, s.reading), func() (*sim.Ratings, error) {
-		ratings, err := sim.ReadRatings(s.path, s.reading)
+	s.ratings, err = load(in, fmt.Sprintf("ratings %q %#v", s.path, s.reading), func() (*dataset.Ratings, error) {
+		ratings, err := dataset.ReadRatings(s.path, s.reading)
 		if err == nil {
 			fmt.Fprintln(in.messages, ratings.Summary)
 		}

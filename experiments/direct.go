@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
 // directMethods names the methods that need no truth, and so can be applied
 // directly to a user's files.
-func (s *study[S, F]) directMethods() (names []string) {
+func (s *definition[S, F]) directMethods() (names []string) {
 	for _, m := range s.methods {
 		if !m.reference {
 			names = append(names, m.name)
@@ -20,7 +21,7 @@ func (s *study[S, F]) directMethods() (names []string) {
 }
 
 // directMethod finds one of them by name, in any letter case.
-func (s *study[S, F]) directMethod(name string) (method[F], error) {
+func (s *definition[S, F]) directMethod(name string) (method[F], error) {
 	for _, m := range s.methods {
 		if !m.reference && strings.EqualFold(m.name, name) {
 			return m, nil
@@ -31,8 +32,8 @@ func (s *study[S, F]) directMethod(name string) (method[F], error) {
 
 // withModelKeys returns the default settings with the overrides of a command that
 // applies a method to a user's files.
-func (s *study[S, F]) withModelKeys(sets []string) (*S, error) {
-	c, err := config.Parse("command line", ".", []byte("study = "+config.Quote(s.name)), sets, Studies())
+func (s *definition[S, F]) withModelKeys(sets []string) (*S, error) {
+	c, err := config.Parse("command line", ".", []byte("study = "+study.Quote(s.name)), sets, Studies())
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -24,7 +25,7 @@ var smallSizes = map[string][]string{
 }
 
 // extremes returns the values of a key that are worth a try, from the way it describes itself.
-func extremes(k config.Key) []string {
+func extremes(k study.Key) []string {
 	values := []string{k.Default.TOML()}
 	allowed := strings.TrimSuffix(k.Allowed(), `, or "auto"`)
 	words := strings.Fields(allowed)

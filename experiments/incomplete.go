@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
-	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
 // incompleteSettings holds the keys of the incomplete study.
@@ -20,7 +20,7 @@ type incompleteSettings struct {
 // truth in p.
 type incompleteMethod func(t *trial, p *profiles, s *incompleteSettings) (*algos.Fit, error)
 
-var incomplete = &study[incompleteSettings, incompleteMethod]{
+var incomplete = &definition[incompleteSettings, incompleteMethod]{
 	name:  "incomplete",
 	about: "clustering of user profiles with holes (Shahabi and Chen 2001, Figures 1 and 2)",
 	methods: []method[incompleteMethod]{
@@ -38,14 +38,14 @@ var incomplete = &study[incompleteSettings, incompleteMethod]{
 		{name: "loo", label: "LOO", help: "a leave-one-out Bayesian mixture, annealed; it can choose k", run: leaveOneOut},
 	},
 	defaultMethods: []string{"inp", "el", "edc", "ei", "eici"},
-	metrics: []config.Metric{
-		{Name: "degradation", Label: "Degradation", Unit: "%", Better: config.Lower, Floor: 0.01,
+	metrics: []study.Metric{
+		{Name: "degradation", Label: "Degradation", Unit: "%", Better: study.Lower, Floor: 0.01,
 			Help: "rise of dis over that of clustering the complete data (Eq. 3)"},
-		{Name: "rmse", Label: "RMSE of hidden cells", Unit: "share of range", Better: config.Lower, Floor: 1e-4,
+		{Name: "rmse", Label: "RMSE of hidden cells", Unit: "share of range", Better: study.Lower, Floor: 1e-4,
 			Help: "root mean squared error over the hidden or held-out cells, scaled to [0, 1]"},
-		{Name: "ari", Label: "Adjusted Rand index", Better: config.Higher, Floor: 1e-3,
+		{Name: "ari", Label: "Adjusted Rand index", Better: study.Higher, Floor: 1e-3,
 			Help: "agreement with the true clusters: 1 is exact and 0 is chance"},
-		{Name: "dis", Label: "Mean distance to centroid", Better: config.Lower, Floor: 1e-5,
+		{Name: "dis", Label: "Mean distance to centroid", Better: study.Lower, Floor: 1e-5,
 			Help: "mean distance from each complete profile to its centroid"},
 	},
 	defaults: func() incompleteSettings {
@@ -58,17 +58,17 @@ var incomplete = &study[incompleteSettings, incompleteMethod]{
 	generate: generateIncomplete,
 }
 
-func (s *incompleteSettings) keys() []config.Key {
+func (s *incompleteSettings) keys() []study.Key {
 	return slices.Concat(
 		s.data.keys(),
-		[]config.Key{config.Int(&s.model.K, "model.k", 1, 100_000,
+		[]study.Key{study.Int(&s.model.K, "model.k", 1, 100_000,
 			"clusters to find; auto is data.clusters, or on real ratings 6 unless the method can choose").Labelled("Clusters sought (k)").OrAuto()},
 		kmeansKeys(&s.model),
 		eiciKeys(&s.model),
-		[]config.Key{
-			config.Choice(&s.model.EDCNorm, "model.edc_norm", "cells over which EDC takes the lengths in Eq. 2: the shared ones, or each side's own",
+		[]study.Key{
+			study.Choice(&s.model.EDCNorm, "model.edc_norm", "cells over which EDC takes the lengths in Eq. 2: the shared ones, or each side's own",
 				algos.CommonNorm, algos.OwnNorm),
-			config.Choice(&s.dis, "model.dis", "what dis measures: complete profiles against the method's centroids or against its partition's, or the method's own objective",
+			study.Choice(&s.dis, "model.dis", "what dis measures: complete profiles against the method's centroids or against its partition's, or the method's own objective",
 				disModel, disPartition, disOwn).Labelled("Reading of Dis").Unless(ratingsKey),
 		})
 }
@@ -94,7 +94,7 @@ func (s *incompleteSettings) needs() needs {
 
 // settleK replaces an automatic k, once the size of the data is known.
 func (s *incompleteSettings) settleK() error {
-	if s.model.K == config.Auto {
+	if s.model.K == study.Auto {
 		s.model.K = s.data.cube.Clusters
 		if s.chooseK = s.data.ratings != nil; s.chooseK {
 			s.model.K = min(algos.DefaultClusterOptions().K, s.data.users)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/replace"
-	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // generateIncomplete writes what a method receives as ratings.csv, and what
@@ -16,7 +16,7 @@ func generateIncomplete(t *trial, s *incompleteSettings, dir string) error {
 	if err != nil {
 		return err
 	}
-	table := sim.Ratings{Users: sim.NumberedIDs("u", s.data.users), Items: sim.NumberedIDs("i", s.data.cells), Range: [2]float64{0, 1}}
+	table := dataset.Ratings{Users: dataset.NumberedIDs("u", s.data.users), Items: dataset.NumberedIDs("i", s.data.cells), Range: [2]float64{0, 1}}
 	if s.data.ratings != nil {
 		table = *s.data.ratings
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // smallIncomplete returns prepared settings of 24 users and 21 cells, after change.
@@ -173,7 +174,7 @@ func TestIncompleteScoresByHand(t *testing.T) {
 func TestThinningKeepsTheHeldOutCells(t *testing.T) {
 	s := smallIncomplete(t, incompleteCorners["no holes"])
 	whole, _ := s.data.profiles(freshTrial(t, 1))
-	s.data.ratings = &sim.Ratings{Cells: whole.observed}
+	s.data.ratings = &dataset.Ratings{Cells: whole.observed}
 	all, _ := s.data.profiles(freshTrial(t, 1))
 	s.data.hide.Missing = 0.25
 	thin, _ := s.data.profiles(freshTrial(t, 1))

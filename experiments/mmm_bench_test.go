@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
 )
 
 // mmmAt returns the prepared settings of a corpus scale times the paper's size.
@@ -46,7 +46,7 @@ func BenchmarkMMMMethod(b *testing.B) {
 	for _, scale := range []float64{1, 10} {
 		s := mmmAt(b, scale)
 		makeData := sync.OnceValues(func() (*mmmData, error) { return s.data(mmmTrialOf(b)) })
-		run := func(name string, m mmmMethod, ranker algos.Ranker) {
+		run := func(name string, m mmmMethod, ranker retrieval.Ranker) {
 			b.Run(fmt.Sprintf("%s/x%g", name, scale), func(b *testing.B) {
 				data, err := makeData()
 				if err != nil {
@@ -63,12 +63,12 @@ func BenchmarkMMMMethod(b *testing.B) {
 		}
 		for _, m := range mmmMethods {
 			if !m.reference && (m.name != "exact" || scale == 1) {
-				run(m.name, m.run, algos.RankMMM)
+				run(m.name, m.run, retrieval.RankMMM)
 			}
 		}
-		for _, ranker := range algos.Rankers() {
+		for _, ranker := range retrieval.Rankers() {
 			run("ranker="+string(ranker), clusterByCoAccess, ranker)
 		}
-		run("serial-diffusion", searchSerially, algos.RankDiffusion)
+		run("serial-diffusion", searchSerially, retrieval.RankDiffusion)
 	}
 }

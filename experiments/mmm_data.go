@@ -7,27 +7,31 @@ import (
 	"math"
 	"path/filepath"
 
-	"github.com/cbirlab/cbirlab/algos"
-	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/algos/features"
+	"github.com/cbirlab/cbirlab/algos/partition"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/kernel"
 	"github.com/cbirlab/cbirlab/internal/progress"
 	"github.com/cbirlab/cbirlab/internal/replace"
 	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
+	"github.com/cbirlab/cbirlab/sim/photos"
 )
 
 // imageFiles is what a user's files hold.
 type imageFiles struct {
-	table  *sim.ImageTable
-	index  *algos.ImageIndex
-	trace  []algos.Pattern // nil if it is to be simulated
-	listed float64         // images in all its patterns
+	table  *dataset.ImageTable
+	index  *retrieval.ImageIndex
+	trace  []retrieval.Pattern // nil if it is to be simulated
+	listed float64             // images in all its patterns
 
-	photos   *sim.PhotoFolder    // each subfolder is a concept
-	measured []algos.RawFeatures // before the colour floor, so that it can be swept
+	photos   *photos.PhotoFolder    // each subfolder is a concept
+	measured []features.RawFeatures // before the colour floor, so that it can be swept
 }
 
 func (s *mmmSettings) prepare(in *inputs) (n needs, err error) {
-	images, features, databases := s.corpus.Images, len(algos.RawFeatures{}), s.corpus.Databases
+	images, width, databases := s.corpus.Images, len(features.RawFeatures{}), s.corpus.Databases
 	switch {
 	case s.photos != "" && s.table != "":
 		err = errors.New("data.photos and data.table are both set; choose one")
@@ -50,7 +54,7 @@ func (s *mmmSettings) prepare(in *inputs) (n needs, err error) {
 	if s.photos != "" {
 		images = len(s.files.photos.Paths)
 	} else if s.table != "" {
-		images, features, databases = len(s.files.table.Images), len(s.files.table.Features), s.files.index.Databases
+		images, width, databases = len(s.files.table.Images), len(s.files.table.Features), s.files.index.Databases
 	}
 	var queries, listed float64
 	if s.trace != "" {
@@ -64,15 +68,15 @@ func (s *mmmSettings) prepare(in *inputs) (n needs, err error) {
 		}
 	}
 	n = needs{
-		bytes: modelBytes(images, features, databases, listed) + 4000*queries + float64(8*databases*s.corpus.Concepts),
+		bytes: modelBytes(images, width, databases, listed) + 4000*queries + float64(8*databases*s.corpus.Concepts),
 		kept:  1000 * queries,
-		work:  float64(images*features) * (queries + 500),
+		work:  float64(images*width) * (queries + 500),
 		truth: s.table == "",
 
 		scores: float64(4 + 3*(1+scopeCount)*(2+databases/s.Capacity)),
-		asked:  float64(images*(features+1)) + listed + 3*queries, answered: float64(databases) + widestScope*queries,
+		asked:  float64(images*(width+1)) + listed + 3*queries, answered: float64(databases) + widestScope*queries,
 	}
-	if tooLarge := algos.CheckExact(databases, s.Capacity); tooLarge != nil {
+	if tooLarge := partition.CheckExact(databases, s.Capacity); tooLarge != nil {
 		n.refuses = map[string]error{"exact": fmt.Errorf("model.capacity: %w", tooLarge)}
 	}
 	return n, err
@@ -98,15 +102,15 @@ func dataKeyError(err error) error {
 func (s *mmmSettings) completeUsers(images int) {
 	u := &s.users
 	u.WarmTests = s.testPool == "warm"
-	if u.Test == config.Auto {
+	if u.Test == study.Auto {
 		u.Test = max(1, min(paperTestQueries, images/5))
 	}
-	if u.Train == config.Auto {
+	if u.Train == study.Auto {
 		if u.Train = paperTrainQueries; s.files != nil || u.Train+u.Test > images {
 			u.Train = int(math.Round(0.075 * float64(images)))
 		}
 	}
-	if u.Shown == config.Auto {
+	if u.Shown == study.Auto {
 		if u.Shown = 50; s.files != nil && images < 5000 {
 			u.Shown = 20
 		}
@@ -117,12 +121,12 @@ func (s *mmmSettings) completeUsers(images int) {
 func readImageFiles(in *inputs, tablePath, tracePath string) (*imageFiles, error) {
 	type tableKey struct{ table string }
 	files, err := load(in, tableKey{tablePath}, func() (*imageFiles, error) {
-		table, err := sim.ReadImageTable(tablePath)
+		table, err := dataset.ReadImageTable(tablePath)
 		if err != nil {
 			return nil, err
 		}
 		fmt.Fprintln(in.messages, table.Summary)
-		index, err := algos.NewImageIndex(table.Corpus)
+		index, err := retrieval.NewImageIndex(table.Corpus)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", tablePath, err)
 		}
@@ -133,7 +137,7 @@ func readImageFiles(in *inputs, tablePath, tracePath string) (*imageFiles, error
 	}
 	type traceKey struct{ table, trace string }
 	return load(in, traceKey{tablePath, tracePath}, func() (*imageFiles, error) {
-		log, err := sim.ReadTrace(tracePath, files.table.Images)
+		log, err := dataset.ReadTrace(tracePath, files.table.Images)
 		if err != nil {
 			return nil, err
 		}
@@ -161,18 +165,18 @@ func (s *mmmSettings) checkTable() error {
 func (s *mmmSettings) readPhotos(in *inputs) (*imageFiles, error) {
 	type photosKey struct{ folder string }
 	files, err := load(in, photosKey{s.photos}, func() (*imageFiles, error) {
-		photos, err := sim.FindPhotos(s.photos)
+		folder, err := photos.FindPhotos(s.photos)
 		if err != nil {
 			return nil, err
 		}
-		fmt.Fprintln(in.messages, photos.Summary)
-		if n := len(photos.Subfolders); n < 2 || n > sim.MaxConcepts {
+		fmt.Fprintln(in.messages, folder.Summary)
+		if n := len(folder.Subfolders); n < 2 || n > sim.MaxConcepts {
 			return nil, fmt.Errorf("%s needs a subfolder for each of 2 to %d concepts, and has %d", s.photos, sim.MaxConcepts, n)
 		}
-		meter := progress.Start(in.messages, "photos", len(photos.Paths))
+		meter := progress.Start(in.messages, "photos", len(folder.Paths))
 		defer meter.Stop()
-		measured, err := photos.Measure(in.ctx, in.workers, func() { meter.Add(1) })
-		return &imageFiles{photos: photos, measured: measured}, err
+		measured, err := folder.Measure(in.ctx, in.workers, func() { meter.Add(1) })
+		return &imageFiles{photos: folder, measured: measured}, err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("data.photos: %w", err)
@@ -183,9 +187,9 @@ func (s *mmmSettings) readPhotos(in *inputs) (*imageFiles, error) {
 // mmmData is the data of one trial, with its truth.
 type mmmData struct {
 	*sim.Collection
-	index       *algos.ImageIndex
+	index       *retrieval.ImageIndex
 	source      []int // for dealt photos, the place of each image among the files
-	train, test []algos.Pattern
+	train, test []retrieval.Pattern
 }
 
 func (s *mmmSettings) data(t *trial) (*mmmData, error) {
@@ -201,7 +205,7 @@ func (s *mmmSettings) data(t *trial) (*mmmData, error) {
 			d.Collection, err = sim.NewCollection(s.corpus, t.stream("corpus"))
 		}
 		if err == nil && d.index == nil {
-			d.index, err = algos.NewImageIndex(d.Corpus)
+			d.index, err = retrieval.NewImageIndex(d.Corpus)
 		}
 		if err != nil {
 			return nil, err
@@ -239,8 +243,8 @@ func generateMMM(t *trial, s *mmmSettings, dir string) error {
 	if err != nil {
 		return err
 	}
-	table := &sim.ImageTable{Corpus: d.Corpus, Concept: d.Concept,
-		Databases: sim.NumberedIDs("db", d.Databases), Features: algos.ImageFeatureNames()}
+	table := &dataset.ImageTable{Corpus: d.Corpus, Concept: d.Concept,
+		Databases: dataset.NumberedIDs("db", d.Databases), Features: features.ImageFeatureNames()}
 	switch {
 	case s.table != "":
 		table = s.files.table
@@ -250,10 +254,10 @@ func generateMMM(t *trial, s *mmmSettings, dir string) error {
 			table.Images = append(table.Images, s.files.photos.Paths[i])
 		}
 	default:
-		table.Images, table.Concepts = sim.NumberedIDs("img", len(d.Database)), sim.NumberedIDs("c", s.corpus.Concepts)
+		table.Images, table.Concepts = dataset.NumberedIDs("img", len(d.Database)), dataset.NumberedIDs("c", s.corpus.Concepts)
 	}
-	writeTrace := func(name string, trace []algos.Pattern) error {
-		return replace.File(filepath.Join(dir, name), func(w io.Writer) error { return sim.WriteTrace(w, trace, table.Images) })
+	writeTrace := func(name string, trace []retrieval.Pattern) error {
+		return replace.File(filepath.Join(dir, name), func(w io.Writer) error { return dataset.WriteTrace(w, trace, table.Images) })
 	}
 	return errors.Join(replace.File(filepath.Join(dir, "table.csv"), table.Write), writeTrace("trace.csv", d.train), writeTrace("tests.csv", d.test))
 }

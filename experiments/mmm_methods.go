@@ -3,7 +3,8 @@ package experiments
 import (
 	"fmt"
 
-	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/partition"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
 )
 
 // mmmMethod says where each query searches, how the images rank, or both.
@@ -11,13 +12,13 @@ type mmmMethod func(task *mmmTask) (*mmmAnswer, error)
 
 var mmmMethods = []method[mmmMethod]{
 	{name: "serial", label: "MMM Serial", help: "searches every database", run: searchSerially},
-	{name: "greedy", label: "MMM Cluster", help: "the paper's clustering: linked databases, by falling stationary probability", run: bySimilarity(algos.Links.Greedy)},
-	{name: "pruned", label: "Pruned", help: "greedy, counting only links of more than average probability", run: bySimilarity(algos.Links.Pruned)},
-	{name: "branch", label: "Branch", help: "greedy, adding the database with the most branch probability", run: bySimilarity(algos.Links.Branch)},
-	{name: "single", label: "Single link", help: "merges the clusters with the most similar pair", run: bySimilarity(algos.Links.SingleLink)},
-	{name: "complete", label: "Complete link", help: "merges the clusters whose least similar pair is most similar", run: bySimilarity(algos.Links.CompleteLink)},
-	{name: "average", label: "Average link", help: "merges the clusters of greatest mean similarity", run: bySimilarity(algos.Links.AverageLink)},
-	{name: "exact", label: "Exact", help: "the full clusters with the most similarity within them; for up to about 24 databases", run: bySimilarity(algos.Links.Exact)},
+	{name: "greedy", label: "MMM Cluster", help: "the paper's clustering: linked databases, by falling stationary probability", run: bySimilarity(partition.Links.Greedy)},
+	{name: "pruned", label: "Pruned", help: "greedy, counting only links of more than average probability", run: bySimilarity(partition.Links.Pruned)},
+	{name: "branch", label: "Branch", help: "greedy, adding the database with the most branch probability", run: bySimilarity(partition.Links.Branch)},
+	{name: "single", label: "Single link", help: "merges the clusters with the most similar pair", run: bySimilarity(partition.Links.SingleLink)},
+	{name: "complete", label: "Complete link", help: "merges the clusters whose least similar pair is most similar", run: bySimilarity(partition.Links.CompleteLink)},
+	{name: "average", label: "Average link", help: "merges the clusters of greatest mean similarity", run: bySimilarity(partition.Links.AverageLink)},
+	{name: "exact", label: "Exact", help: "the full clusters with the most similarity within them; for up to about 24 databases", run: bySimilarity(partition.Links.Exact)},
 	{name: "random", label: "Random", help: "clusters of shuffled databases", run: clusterAtRandom},
 	{name: "planted", label: "Planted groups", help: "the generator's groups, whatever the capacity", reference: true, run: clusterAsPlanted},
 	{name: "coaccess", label: "Co-access", help: "clusters the databases whose images are accessed together", run: clusterByCoAccess},
@@ -27,8 +28,8 @@ var mmmMethods = []method[mmmMethod]{
 // mmmTask is all that a method may see.
 type mmmTask struct {
 	trial   *trial
-	index   *algos.ImageIndex
-	train   []algos.Pattern
+	index   *retrieval.ImageIndex
+	train   []retrieval.Pattern
 	queries []int // distinct images
 	groups  []int // for reference methods alone
 	mmmModelKeys
@@ -46,12 +47,12 @@ type mmmAnswer struct {
 // images that it reads to choose them.
 type mmmRoute func(image int) (databases []int, outside int, err error)
 
-func (task *mmmTask) model() (*algos.MMM, error) {
-	return stage(task.trial, "model", struct{}{}, func() (*algos.MMM, error) { return algos.NewMMM(task.index, task.train) })
+func (task *mmmTask) model() (*retrieval.MMM, error) {
+	return stage(task.trial, "model", struct{}{}, func() (*retrieval.MMM, error) { return retrieval.NewMMM(task.index, task.train) })
 }
 
-func (task *mmmTask) similarity() (algos.Links, error) {
-	return stage(task.trial, "similarity", task.Adjust, func() (algos.Links, error) {
+func (task *mmmTask) similarity() (partition.Links, error) {
+	return stage(task.trial, "similarity", task.Adjust, func() (partition.Links, error) {
 		model, err := task.model()
 		if err != nil {
 			return nil, err
@@ -76,7 +77,7 @@ func (task *mmmTask) rank(route mmmRoute) ([][]int, error) {
 				return nil, err
 			}
 		}
-		hits, err := model.Search(algos.ImageQuery{Image: q}, databases, task.searchOptions())
+		hits, err := model.Search(retrieval.ImageQuery{Image: q}, databases, task.searchOptions())
 		if err != nil {
 			return nil, err
 		}
@@ -98,7 +99,7 @@ func (task *mmmTask) answer(run mmmMethod) (*mmmAnswer, error) {
 		return nil, err
 	}
 	if a.clusters != nil {
-		members := algos.ClusterMembers(a.clusters)
+		members := partition.ClusterMembers(a.clusters)
 		a.route = func(image int) ([]int, int, error) { return members[a.clusters[task.index.Database[image]]], 0, nil }
 	}
 	if a.rankings == nil {
@@ -161,13 +162,13 @@ func searchAdaptively(task *mmmTask) (*mmmAnswer, error) {
 }
 
 // bySimilarity is the method that partitions the similarity of Eq. 1-3.
-func bySimilarity(partition func(s algos.Links, capacity int) ([]int, error)) mmmMethod {
+func bySimilarity(cut func(s partition.Links, capacity int) ([]int, error)) mmmMethod {
 	return func(task *mmmTask) (*mmmAnswer, error) {
 		similarity, err := task.similarity()
 		if err != nil {
 			return nil, err
 		}
-		clusters, err := partition(similarity, task.Capacity)
+		clusters, err := cut(similarity, task.Capacity)
 		return &mmmAnswer{clusters: clusters}, err
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
-	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/algos/partition"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
 // Accuracy is taken at the scopes 10, 20, ..., 50.
@@ -38,7 +40,7 @@ func (t *scopeTally) accuracy(scope int) float64 {
 // image is relevant if it has the query's concept or, where there are no
 // concepts, if the query's own pattern lists it. A short ranking has misses.
 func (d *mmmData) tally(rankings [][]int, clusters []int) []scopeTally {
-	tallies := make([]scopeTally, 1+len(algos.ClusterMembers(clusters)))
+	tallies := make([]scopeTally, 1+len(partition.ClusterMembers(clusters)))
 	_, place := d.queries()
 	for _, p := range d.test {
 		ranking, into := rankings[place[p.Query]], []*scopeTally{&tallies[0]}
@@ -61,7 +63,7 @@ func (d *mmmData) tally(rankings [][]int, clusters []int) []scopeTally {
 	return tallies
 }
 
-func (d *mmmData) relevant(test algos.Pattern, image int) bool {
+func (d *mmmData) relevant(test retrieval.Pattern, image int) bool {
 	if d.Concept != nil {
 		return d.Concept[image] == d.Concept[test.Query]
 	}
@@ -74,7 +76,7 @@ func (d *mmmData) score(a, serial *mmmAnswer, phi []float64) ([]score, error) {
 	yardstick := d.tally(serial.rankings, a.clusters)
 	for cluster, t := range d.tally(a.rankings, a.clusters) {
 		for scope := 0; scope <= widestScope; scope += scopeStep {
-			at := [config.MaxAxes]int{scope, cluster}
+			at := [study.MaxAxes]int{scope, cluster}
 			own, base := t.accuracy(scope), yardstick[cluster].accuracy(scope)
 			scores = append(scores, score{"accuracy", own, at}, score{"serial_accuracy", base, at}, score{"loss", base - own, at})
 		}

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/internal/machine"
-	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // ImageJob asks for one method of the mmm study on a whole image table and query
@@ -31,13 +31,13 @@ func ImageMethods() []string { return mmm.directMethods() }
 
 // ImageSearch answers queries on a user's own collection.
 type ImageSearch struct {
-	Table *sim.ImageTable
+	Table *dataset.ImageTable
 	// Clusters gives each database's cluster. It is nil if the method forms none.
 	Clusters []int
 
-	model   *algos.MMM
+	model   *retrieval.MMM
 	route   mmmRoute
-	options algos.SearchOptions
+	options retrieval.SearchOptions
 }
 
 // Open reads the files and runs the method.
@@ -76,7 +76,7 @@ func (job ImageJob) Open(ctx context.Context, o Options) (*ImageSearch, error) {
 // Search returns the best images for a query, and the databases searched; nil
 // means all of them. An image from outside has no database to start from, so it
 // searches all.
-func (s *ImageSearch) Search(q algos.ImageQuery, top int) (hits []algos.Hit, databases []int, err error) {
+func (s *ImageSearch) Search(q retrieval.ImageQuery, top int) (hits []retrieval.Hit, databases []int, err error) {
 	if q.Image >= 0 && q.Image < len(s.Table.Images) && s.route != nil {
 		if databases, _, err = s.route(q.Image); err != nil {
 			return nil, nil, err

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/sim"
 )
 
@@ -23,7 +24,7 @@ func TestMMMMethodsKeepTheContract(t *testing.T) {
 		}
 		shared := mmmTrialOf(t)
 		for _, m := range mmmMethods {
-			for _, ranker := range algos.Rankers() {
+			for _, ranker := range retrieval.Rankers() {
 				own := s
 				own.Ranker = ranker
 				scores, err := mmmTrial(shared, &s, &own, m)
@@ -56,13 +57,13 @@ func TestMMMMethodsKeepTheContract(t *testing.T) {
 
 // tinyMMM has the databases {0, 1}, {2, 3} and {4}, and tests images 0 and 4.
 func tinyMMM(t *testing.T) *mmmData {
-	corpus := &algos.Corpus{Features: algos.NewMatrix(5, 1), Database: []int{0, 0, 1, 1, 2}, Databases: 3}
-	index, err := algos.NewImageIndex(corpus)
+	corpus := &retrieval.Corpus{Features: algos.NewMatrix(5, 1), Database: []int{0, 0, 1, 1, 2}, Databases: 3}
+	index, err := retrieval.NewImageIndex(corpus)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return &mmmData{Collection: &sim.Collection{Corpus: corpus, Concept: []int{0, 0, 0, 1, 1}, Group: []int{1, 1, 0}}, index: index,
-		test: []algos.Pattern{{Query: 0, Images: []int{0, 3}}, {Query: 4, Images: []int{2, 3, 4}}}}
+		test: []retrieval.Pattern{{Query: 0, Images: []int{0, 3}}, {Query: 4, Images: []int{2, 3, 4}}}}
 }
 
 func TestMMMScoresWorkedCase(t *testing.T) {

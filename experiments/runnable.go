@@ -3,6 +3,7 @@ package experiments
 import (
 	"slices"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 )
 
@@ -10,7 +11,7 @@ import (
 type runnable interface {
 	declare() *config.Study
 	// settle prepares the settings that the keys' values give.
-	settle(values []config.Value, in *inputs) (settled, error)
+	settle(values []study.Value, in *inputs) (settled, error)
 }
 
 // settled is a study at one sweep point.
@@ -20,7 +21,7 @@ type settled struct {
 	generate func(t *trial, dir string) error
 }
 
-func (s *study[S, F]) declare() *config.Study {
+func (s *definition[S, F]) declare() *config.Study {
 	settings := s.defaults()
 	d := &config.Study{Name: s.name, About: s.about, Keys: s.keys(&settings),
 		DefaultMethods: s.defaultMethods, Metrics: s.metrics, Axes: s.axes}
@@ -30,7 +31,7 @@ func (s *study[S, F]) declare() *config.Study {
 	return d
 }
 
-func (s *study[S, F]) settle(values []config.Value, in *inputs) (settled, error) {
+func (s *definition[S, F]) settle(values []study.Value, in *inputs) (settled, error) {
 	top, needed, err := s.settings(values, in)
 	run := func(t *trial, m *config.Method) ([]score, error) {
 		if m.Program != nil {
@@ -52,10 +53,10 @@ func (s *study[S, F]) settle(values []config.Value, in *inputs) (settled, error)
 // costs as much as a small trial, so bindings are reused.
 type binding[S any] struct {
 	settings S
-	keys     []config.Key
+	keys     []study.Key
 }
 
-func (s *study[S, F]) settings(values []config.Value, in *inputs) (*S, needs, error) {
+func (s *definition[S, F]) settings(values []study.Value, in *inputs) (*S, needs, error) {
 	b, ok := s.bindings.Get().(*binding[S])
 	if !ok {
 		b = &binding[S]{settings: s.defaults()}
@@ -71,7 +72,7 @@ func (s *study[S, F]) settings(values []config.Value, in *inputs) (*S, needs, er
 }
 
 // overridden returns the keys' values as a variant sees them.
-func overridden(values []config.Value, m *config.Method) []config.Value {
+func overridden(values []study.Value, m *config.Method) []study.Value {
 	values = slices.Clone(values)
 	for _, o := range m.Overrides {
 		values[o.Key] = o.Value

@@ -6,30 +6,31 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
-	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/algos/softquery"
+	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
-// softquery is the experiment of Figure 3 in Shahabi and Chen.
-var softquery = &study[softSettings, softMethod]{
+// softStudy is the experiment of Figure 3 in Shahabi and Chen.
+var softStudy = &definition[softSettings, softMethod]{
 	name:  "softquery",
 	about: "soft queries through trusted user representatives (Shahabi and Chen 2001, Figure 3)",
 	methods: []method[softMethod]{
 		{name: "cir", label: "CIR", help: "conventional retrieval: the system profile for every user", run: conventional},
-		{name: "sq", label: "SQ", help: "the soft query of Eq. 1: the largest confidence times membership", run: aggregating(algos.Eq1)},
-		{name: "wmean", label: "Weighted mean", help: "the trusted memberships, averaged by confidence", run: aggregating(algos.WeightedMean)},
-		{name: "softmax", label: "Softmax", help: "the trusted memberships, averaged by a softmax of closeness", run: aggregating(algos.Softmax)},
+		{name: "sq", label: "SQ", help: "the soft query of Eq. 1: the largest confidence times membership", run: aggregating(softquery.Eq1)},
+		{name: "wmean", label: "Weighted mean", help: "the trusted memberships, averaged by confidence", run: aggregating(softquery.WeightedMean)},
+		{name: "softmax", label: "Softmax", help: "the trusted memberships, averaged by a softmax of closeness", run: aggregating(softquery.Softmax)},
 	},
 	defaultMethods: []string{"cir", "sq"},
-	metrics: []config.Metric{
-		{Name: "quality", Label: "Prediction quality", Unit: "cosine", Better: config.Higher, Floor: 1e-4,
+	metrics: []study.Metric{
+		{Name: "quality", Label: "Prediction quality", Unit: "cosine", Better: study.Higher, Floor: 1e-4,
 			Help: "Eq. 2 between the answer and the user's true memberships; synthetic data only"},
-		{Name: "rmse", Label: "RMSE of hidden cells", Unit: "share of range", Better: config.Lower, Floor: 1e-4,
+		{Name: "rmse", Label: "RMSE of hidden cells", Unit: "share of range", Better: study.Lower, Floor: 1e-4,
 			Help: "root mean squared error over the hidden or held-out cells, on a scale of 0 to 1"},
-		{Name: "quality_hidden", Label: "Quality on hidden cells", Unit: "cosine", Better: config.Higher, Floor: 1e-4,
+		{Name: "quality_hidden", Label: "Quality on hidden cells", Unit: "cosine", Better: study.Higher, Floor: 1e-4,
 			Help: "Eq. 2 over the hidden or held-out cells only"},
-		{Name: "improvement", Label: "Improvement over CIR", Unit: "%", Better: config.Higher, Floor: 0.01,
+		{Name: "improvement", Label: "Improvement over CIR", Unit: "%", Better: study.Higher, Floor: 0.01,
 			Help: "Eq. 4: the gain in quality over CIR; on real ratings, in quality_hidden"},
-		{Name: "storage", Label: "Storage", Unit: "% of the cube", Better: config.Lower, Floor: 0.01,
+		{Name: "storage", Label: "Storage", Unit: "% of the cube", Better: study.Lower, Floor: 0.01,
 			Help: "representatives and trust lists against every user's cells; synthetic data only"},
 	},
 	defaults: defaultSoftSettings,
@@ -48,7 +49,7 @@ type softSettings struct {
 	cluster   algos.ClusterOptions // its K is the number of representatives
 	imputeK   int
 	closeness algos.Closeness
-	soft      algos.SoftOptions
+	soft      softquery.SoftOptions
 }
 
 const (
@@ -57,21 +58,21 @@ const (
 )
 
 func defaultSoftSettings() softSettings {
-	s := softSettings{data: defaultCube(), cluster: algos.DefaultClusterOptions(), imputeK: config.Auto,
-		closeness: algos.CompletedCloseness, soft: algos.DefaultSoftOptions()}
-	s.data.cube.UsersPerCluster, s.data.cube.Images, s.cluster.K = 50, 500, config.Auto
+	s := softSettings{data: defaultCube(), cluster: algos.DefaultClusterOptions(), imputeK: study.Auto,
+		closeness: algos.CompletedCloseness, soft: softquery.DefaultSoftOptions()}
+	s.data.cube.UsersPerCluster, s.data.cube.Images, s.cluster.K = 50, 500, study.Auto
 	return s
 }
 
-func (s *softSettings) keys() []config.Key {
-	return slices.Concat(s.data.keys(), []config.Key{
-		config.Float(&s.noise, "data.noise", 0, 100, "level of Gaussian noise; each adds 0.02 to its standard deviation").Labelled("Noise level").Late().Unless(ratingsKey),
-		config.Int(&s.cluster.K, "model.k", 1, 100_000, "representatives; auto is 50, or the number of users if that is less").Labelled("User representatives (k)").OrAuto(),
-		config.Int(&s.imputeK, "model.impute_k", 1, 100_000, "clusters with which EICI fills the holes; auto is data.clusters, or 6 on real ratings").OrAuto(),
-		config.Int(&s.soft.Trusted, "model.trusted", 0, 100_000, "representatives that a user trusts, if there are as many").Labelled("Trusted representatives"),
-		config.Float(&s.soft.Selectivity, "model.selectivity", 0, 1, "share of the representatives that a user knows and chooses among").Labelled("Selectivity (share of representatives)"),
-		config.Int(&s.soft.Terms, "model.terms", 0, algos.MaxTerms, "fuzzy terms in a perception standard; 0 keeps exact numbers").Labelled("Fuzzy terms"),
-		config.Choice(&s.closeness, "model.closeness", "cells over which a user is compared with a representative",
+func (s *softSettings) keys() []study.Key {
+	return slices.Concat(s.data.keys(), []study.Key{
+		study.Float(&s.noise, "data.noise", 0, 100, "level of Gaussian noise; each adds 0.02 to its standard deviation").Labelled("Noise level").Late().Unless(ratingsKey),
+		study.Int(&s.cluster.K, "model.k", 1, 100_000, "representatives; auto is 50, or the number of users if that is less").Labelled("User representatives (k)").OrAuto(),
+		study.Int(&s.imputeK, "model.impute_k", 1, 100_000, "clusters with which EICI fills the holes; auto is data.clusters, or 6 on real ratings").OrAuto(),
+		study.Int(&s.soft.Trusted, "model.trusted", 0, 100_000, "representatives that a user trusts, if there are as many").Labelled("Trusted representatives"),
+		study.Float(&s.soft.Selectivity, "model.selectivity", 0, 1, "share of the representatives that a user knows and chooses among").Labelled("Selectivity (share of representatives)"),
+		study.Int(&s.soft.Terms, "model.terms", 0, softquery.MaxTerms, "fuzzy terms in a perception standard; 0 keeps exact numbers").Labelled("Fuzzy terms"),
+		study.Choice(&s.closeness, "model.closeness", "cells over which a user is compared with a representative",
 			algos.CompletedCloseness, algos.ObservedCloseness),
 	}, kmeansKeys(&s.cluster), eiciKeys(&s.cluster))
 }
@@ -85,10 +86,10 @@ func (s *softSettings) prepare(in *inputs) (needs, error) {
 		return needs{}, fmt.Errorf("%s has %d users and %d items, and the softquery study answers for every pair; the limit is %.0e pairs",
 			ratingsKey, s.data.users, s.data.cells, maxAnswers)
 	}
-	if s.cluster.K == config.Auto {
+	if s.cluster.K == study.Auto {
 		s.cluster.K = min(algos.DefaultRepresentatives, s.data.users)
 	}
-	if s.imputeK == config.Auto {
+	if s.imputeK == study.Auto {
 		s.imputeK = s.data.cube.Clusters
 		if s.data.ratings != nil {
 			s.imputeK = min(algos.DefaultClusterOptions().K, s.data.users)
@@ -104,7 +105,7 @@ type softProblem struct {
 	images   int // in each class
 	system   []float32
 	// model builds the soft query system from these, under the method's keys.
-	model func() (*algos.SoftModel, error)
+	model func() (*softquery.SoftModel, error)
 }
 
 // softAnswer is a method's answer to every user's query for every class.
@@ -120,7 +121,7 @@ func conventional(_ *trial, p softProblem) (softAnswer, error) {
 }
 
 // aggregating returns the method that aggregates each user's trusted representatives.
-func aggregating(aggregate algos.Aggregation) softMethod {
+func aggregating(aggregate softquery.Aggregation) softMethod {
 	return func(_ *trial, p softProblem) (softAnswer, error) {
 		m, err := p.model()
 		if err != nil {
@@ -141,7 +142,7 @@ func softTrial(t *trial, top, own *softSettings, m method[softMethod]) ([]score,
 		return nil, err
 	}
 	problem := softProblem{observed: p.observed, images: yardstick.images, system: yardstick.system,
-		model: func() (*algos.SoftModel, error) { return own.model(t, p, yardstick.system) }}
+		model: func() (*softquery.SoftModel, error) { return own.model(t, p, yardstick.system) }}
 	answer, err := timed(t, func() (softAnswer, error) { return m.run(t, problem) })
 	if err != nil {
 		return nil, err
@@ -151,13 +152,13 @@ func softTrial(t *trial, top, own *softSettings, m method[softMethod]) ([]score,
 
 // model builds the soft query system in three stages: one completed cube serves
 // every k, one clustering every rule of trust, and one model every aggregation.
-func (s *softSettings) model(t *trial, p *profiles, system []float32) (*algos.SoftModel, error) {
+func (s *softSettings) model(t *trial, p *profiles, system []float32) (*softquery.SoftModel, error) {
 	var key struct { // each stage fills in what it adds
 		profilesID
 		impute    algos.ClusterOptions
 		k         int
 		closeness algos.Closeness
-		soft      algos.SoftOptions
+		soft      softquery.SoftOptions
 	}
 	key.profilesID, key.impute = p.id, s.cluster
 	key.impute.K = s.imputeK
@@ -181,7 +182,7 @@ func (s *softSettings) model(t *trial, p *profiles, system []float32) (*algos.So
 		return nil, err
 	}
 	key.soft = s.soft
-	return stage(t, "trust", key, func() (*algos.SoftModel, error) {
-		return algos.NewSoftModel(system, representatives, s.soft, t.stream("trust"))
+	return stage(t, "trust", key, func() (*softquery.SoftModel, error) {
+		return softquery.NewSoftModel(system, representatives, s.soft, t.stream("trust"))
 	})
 }

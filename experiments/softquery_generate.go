@@ -8,7 +8,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/replace"
-	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // generateSoftQuery writes the files of the incomplete study, and the observed
@@ -24,11 +24,11 @@ func generateSoftQuery(t *trial, s *softSettings, dir string) error {
 		return err
 	}
 	if r := s.data.ratings; r != nil {
-		m := &sim.Memberships{Users: r.Users, Images: r.Items, Classes: []string{"liked"}, Cells: p.observed}
+		m := &dataset.Memberships{Users: r.Users, Images: r.Items, Classes: []string{"liked"}, Cells: p.observed}
 		return replace.File(filepath.Join(dir, "memberships.csv"), m.Write)
 	}
-	m := &sim.Memberships{Users: sim.NumberedIDs("u", s.data.users), Images: sim.NumberedIDs("img", s.data.cube.Images),
-		Classes: sim.NumberedIDs("class", s.data.cube.Classes), Cells: p.observed}
+	m := &dataset.Memberships{Users: dataset.NumberedIDs("u", s.data.users), Images: dataset.NumberedIDs("img", s.data.cube.Images),
+		Classes: dataset.NumberedIDs("class", s.data.cube.Classes), Cells: p.observed}
 	copy(m.Classes, []string{"classic", "dark", "still life"})
 	return cmp.Or(
 		replace.File(filepath.Join(dir, "memberships.csv"), m.Write),
@@ -38,15 +38,15 @@ func generateSoftQuery(t *trial, s *softSettings, dir string) error {
 	)
 }
 
-func sampleAttributes(t *trial, images []string) *sim.Attributes {
+func sampleAttributes(t *trial, images []string) *dataset.Attributes {
 	rng, media := t.stream("attributes"), []string{"oil", "watercolour", "ink"}
-	cost, year, medium := sim.Attribute{Name: "cost"}, sim.Attribute{Name: "year"}, sim.Attribute{Name: "medium"}
+	cost, year, medium := dataset.Attribute{Name: "cost"}, dataset.Attribute{Name: "year"}, dataset.Attribute{Name: "medium"}
 	for range images {
 		cost.Numbers = append(cost.Numbers, float64(100*(1+rng.IntN(100))))
 		year.Numbers = append(year.Numbers, float64(1800+rng.IntN(200)))
 		medium.Text = append(medium.Text, media[rng.IntN(len(media))])
 	}
-	return &sim.Attributes{Images: images, Columns: []sim.Attribute{cost, year, medium}}
+	return &dataset.Attributes{Images: images, Columns: []dataset.Attribute{cost, year, medium}}
 }
 
 var sampleTerms = []string{"very low", "low", "medium", "high", "very high"}

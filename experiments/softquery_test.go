@@ -72,7 +72,7 @@ func TestSoftMethodsKeepTheContract(t *testing.T) {
 	shared := newSoftTrial(t, 3)
 	for name, change := range softCorners {
 		s := smallSoftSettings(t, change)
-		for _, m := range softquery.methods {
+		for _, m := range softStudy.methods {
 			checked := m
 			checked.run = func(tr *trial, p softProblem) (softAnswer, error) {
 				before := slices.Concat(p.observed.Value, p.system)
@@ -89,7 +89,7 @@ func TestSoftMethodsKeepTheContract(t *testing.T) {
 				return a, err
 			}
 			alone := softScores(t, newSoftTrial(t, 1), s, checked)
-			if diff := cmp.Diff(alone, softScores(t, shared, s, m)); diff != "" || len(alone) != len(softquery.metrics) {
+			if diff := cmp.Diff(alone, softScores(t, shared, s, m)); diff != "" || len(alone) != len(softStudy.metrics) {
 				t.Errorf("%s, %s: alone it scores %v; with shared stages:\n%s", name, m.name, alone, diff) // NaN differs from itself
 			}
 		}
@@ -100,7 +100,7 @@ func TestSoftStagesAreShared(t *testing.T) {
 	tr := newSoftTrial(t, 1)
 	for _, k := range []int{4, 8} {
 		for _, trusted := range []int{1, 2} {
-			for _, m := range softquery.methods {
+			for _, m := range softStudy.methods {
 				softScores(t, tr, smallSoftSettings(t, func(s *softSettings) { s.cluster.K, s.soft.Trusted = k, trusted }), m)
 			}
 		}
@@ -155,7 +155,7 @@ func BenchmarkSoftQueryTrial(b *testing.B) {
 			*s = defaultSoftSettings()
 			s.data.cube.UsersPerCluster = usersPerCluster
 		})
-		for _, m := range softquery.methods {
+		for _, m := range softStudy.methods {
 			b.Run(fmt.Sprint(m.name, "/", s.data.users), func(b *testing.B) {
 				for b.Loop() {
 					softScores(b, newSoftTrial(b, 1), s, m)

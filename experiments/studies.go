@@ -12,7 +12,7 @@ import (
 var studies = []runnable{
 	incomplete,
 
-	softquery,
+	softStudy,
 
 	mmm,
 }

@@ -3,21 +3,21 @@ package experiments
 import (
 	"sync"
 
-	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
 // study is the definition of one study. S is the struct that its keys fill, and
 // F the function type of its methods.
-type study[S, F any] struct {
+type definition[S, F any] struct {
 	name, about    string
 	methods        []method[F]
 	defaultMethods []string
-	metrics        []config.Metric
-	axes           []config.Axis
+	metrics        []study.Metric
+	axes           []study.Axis
 
 	// defaults returns the default settings, and keys binds the keys to them.
 	defaults func() S
-	keys     func(s *S) []config.Key
+	keys     func(s *S) []study.Key
 
 	// prepare completes the settings of one sweep point: it reads their files
 	// through in, replaces each config.Auto and checks the keys against each
@@ -64,5 +64,5 @@ type needs struct {
 type score struct {
 	metric string
 	value  float64
-	at     [config.MaxAxes]int // the position on each axis; 0 is "all"
+	at     [study.MaxAxes]int // the position on each axis; 0 is "all"
 }

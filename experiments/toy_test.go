@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
@@ -29,9 +30,9 @@ var (
 	toyBroken         atomic.Bool
 )
 
-var toy = &study[toySettings, toyMethod]{
+var toy = &definition[toySettings, toyMethod]{
 	name: "toy", defaultMethods: []string{"plain", "double"},
-	metrics: []config.Metric{{Name: "value", Better: config.Lower}},
+	metrics: []study.Metric{{Name: "value", Better: study.Lower}},
 	methods: []method[toyMethod]{
 		{name: "plain", run: func(_ *trial, x float64) (float64, error) { return x, nil }},
 		{name: "double", run: func(_ *trial, x float64) (float64, error) { return 2 * x, nil }},
@@ -50,12 +51,12 @@ var toy = &study[toySettings, toyMethod]{
 		}},
 	},
 	defaults: func() toySettings { return toySettings{size: 1, gain: 1} },
-	keys: func(s *toySettings) []config.Key {
-		return []config.Key{
-			config.Float(&s.size, "data.size", 1, 1e18, ""),
-			config.Path(&s.file, "data.file", ""),
-			config.Float(&s.shift, "data.shift", 0, 1e6, "").Late(),
-			config.Float(&s.gain, "model.gain", 0, 100, ""),
+	keys: func(s *toySettings) []study.Key {
+		return []study.Key{
+			study.Float(&s.size, "data.size", 1, 1e18, ""),
+			study.Path(&s.file, "data.file", ""),
+			study.Float(&s.shift, "data.shift", 0, 1e6, "").Late(),
+			study.Float(&s.gain, "model.gain", 0, 100, ""),
 		}
 	},
 	prepare: func(s *toySettings, _ *inputs) (needs, error) {

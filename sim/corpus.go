@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/features"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
 )
 
 // Limits on a simulated corpus.
@@ -16,11 +18,11 @@ const (
 )
 
 // A simulated image has the features of a photo: colours, then textures.
-const simulatedFeatures = len(algos.RawFeatures{})
+const simulatedFeatures = len(features.RawFeatures{})
 
 // Collection is a corpus with the truth about it, which no method may see.
 type Collection struct {
-	*algos.Corpus
+	*retrieval.Corpus
 	Concept []int // of each image, from 0; nil if unknown
 	Group   []int // the planted group of each database; nil if there are none
 }
@@ -38,8 +40,8 @@ type DealOptions struct {
 // Check reports whether Deal accepts the options.
 func (o DealOptions) Check() error {
 	switch {
-	case o.Databases < 1 || o.Databases > algos.MaxDatabases:
-		return fmt.Errorf("databases is %d; 1 to %d are allowed", o.Databases, algos.MaxDatabases)
+	case o.Databases < 1 || o.Databases > retrieval.MaxDatabases:
+		return fmt.Errorf("databases is %d; 1 to %d are allowed", o.Databases, retrieval.MaxDatabases)
 	case o.Groups < 1 || o.Groups > o.Databases:
 		return fmt.Errorf("groups is %d; 1 to the number of databases, %d, are allowed", o.Groups, o.Databases)
 	case !(o.Locality >= 0 && o.Locality <= 1):
@@ -90,7 +92,7 @@ func NewCollection(o CorpusOptions, rng *rand.Rand) (*Collection, error) {
 			centres[c][f] = rng.NormFloat64()
 		}
 	}
-	c := &Collection{Group: group, Concept: make([]int, 0, o.Images), Corpus: &algos.Corpus{
+	c := &Collection{Group: group, Concept: make([]int, 0, o.Images), Corpus: &retrieval.Corpus{
 		Features: algos.NewMatrix(o.Images, simulatedFeatures), Database: make([]int, 0, o.Images), Databases: o.Databases}}
 	for d, size := range sizes {
 		concepts := newLottery(mix[d])
@@ -109,13 +111,13 @@ func (o *CorpusOptions) paint(row []float32, centre *[simulatedFeatures]float64,
 		v[f] = centre[f] + float64(o.Spread*rng.NormFloat64())
 	}
 	colour, total := 0.0, 0.0
-	for f, z := range v[:algos.ImageColours] {
+	for f, z := range v[:features.ImageColours] {
 		v[f] = math.Exp(z)
 		colour += v[f]
 	}
 	// The row is scaled at the end, so work in units of the sum of the colours.
 	for f, z := range v {
-		if f >= algos.ImageColours {
+		if f >= features.ImageColours {
 			v[f] = float64(0.05 * colour * math.Exp(z/2))
 		} else if z < o.ColourFloor*colour {
 			v[f] = 0
@@ -189,7 +191,7 @@ func Deal(features *algos.Matrix, concept []int, o DealOptions, rng *rand.Rand) 
 		d := homes[concept[i]].draw(rng)
 		dealt[d] = append(dealt[d], i)
 	}
-	c = &Collection{Group: group, Corpus: &algos.Corpus{Features: algos.NewMatrix(features.Rows, features.Cols), Databases: o.Databases}}
+	c = &Collection{Group: group, Corpus: &retrieval.Corpus{Features: algos.NewMatrix(features.Rows, features.Cols), Databases: o.Databases}}
 	for d, rows := range dealt {
 		for _, i := range rows {
 			copy(c.Features.Row(len(source)), features.Row(i))

@@ -7,16 +7,16 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
 )
 
-func indexedCollection(t *testing.T, o CorpusOptions, repeat int) (*Collection, *algos.ImageIndex) {
+func indexedCollection(t *testing.T, o CorpusOptions, repeat int) (*Collection, *retrieval.ImageIndex) {
 	t.Helper()
 	c, err := NewCollection(o, Stream(1, repeat, "corpus"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	index, err := algos.NewImageIndex(c.Corpus) // which checks that rows sum to 1
+	index, err := retrieval.NewImageIndex(c.Corpus) // which checks that rows sum to 1
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +83,7 @@ func TestTraceMatchesAnIndependentImplementation(t *testing.T) {
 		if len(asked) != 1400 || issued != 1873 { // the sum of ceil(100/r)
 			t.Errorf("%d distinct queries were issued %g times", len(asked), issued)
 		}
-		if slices.ContainsFunc(test, func(p algos.Pattern) bool { return asked[p.Query] || !held[p.Query] }) {
+		if slices.ContainsFunc(test, func(p retrieval.Pattern) bool { return asked[p.Query] || !held[p.Query] }) {
 			t.Error("a warm test is cold, or is a training query")
 		}
 	}
@@ -93,23 +93,23 @@ func TestTraceMatchesAnIndependentImplementation(t *testing.T) {
 }
 
 func TestHoldOutKeepsAQueryOnOneSide(t *testing.T) {
-	var trace []algos.Pattern
+	var trace []retrieval.Pattern
 	for q := range 10 {
 		for _, images := range [][]int{{q}, {q, 20}, {q, 21}} {
-			trace = append(trace, algos.Pattern{Query: q, Images: images, Freq: 1})
+			trace = append(trace, retrieval.Pattern{Query: q, Images: images, Freq: 1})
 		}
 	}
-	trace = append(trace, algos.Pattern{Query: 20, Images: []int{20}, Freq: 1})
+	trace = append(trace, retrieval.Pattern{Query: 20, Images: []int{20}, Freq: 1})
 	train, test, err := HoldOut(trace, 0.2, Stream(1, 0, ""))
 	if err != nil || len(train) != 25 || len(test) != 4 {
 		t.Fatalf("%d to train and %d to test, %v; want 25 and 4", len(train), len(test), err)
 	}
 	for _, held := range test {
-		if slices.ContainsFunc(train, func(p algos.Pattern) bool { return p.Query == held.Query }) {
+		if slices.ContainsFunc(train, func(p retrieval.Pattern) bool { return p.Query == held.Query }) {
 			t.Errorf("query %d is on both sides", held.Query)
 		}
 	}
-	for _, short := range [][]algos.Pattern{nil, trace[:1], trace[:4]} {
+	for _, short := range [][]retrieval.Pattern{nil, trace[:1], trace[:4]} {
 		if _, _, err := HoldOut(short, 0.2, Stream(1, 0, "")); err == nil {
 			t.Errorf("%v: no error", short)
 		}
@@ -122,7 +122,7 @@ func ExampleNewTrace() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	index, err := algos.NewImageIndex(c.Corpus)
+	index, err := retrieval.NewImageIndex(c.Corpus)
 	if err != nil {
 		log.Fatal(err)
 	}

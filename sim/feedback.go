@@ -7,7 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/partition"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
 )
 
 // maxShownImages is the most images that all the rounds of a trace may show.
@@ -49,7 +50,7 @@ func (o TraceOptions) Check(images int) error {
 // NewTrace simulates one round of relevance feedback for each of a number of
 // distinct query images. A pattern is the query and the images that its user
 // marks. With WarmTests there may be fewer tests than asked for.
-func NewTrace(index *algos.ImageIndex, concept []int, o TraceOptions, rng *rand.Rand) (train, test []algos.Pattern, err error) {
+func NewTrace(index *retrieval.ImageIndex, concept []int, o TraceOptions, rng *rand.Rand) (train, test []retrieval.Pattern, err error) {
 	if len(concept) != len(index.Database) {
 		return nil, nil, fmt.Errorf("there are %d concepts for %d images", len(concept), len(index.Database))
 	}
@@ -78,12 +79,12 @@ func NewTrace(index *algos.ImageIndex, concept []int, o TraceOptions, rng *rand.
 	return train, test, err
 }
 
-func (o TraceOptions) rounds(index *algos.ImageIndex, concept, queries []int, rng *rand.Rand) ([]algos.Pattern, error) {
+func (o TraceOptions) rounds(index *retrieval.ImageIndex, concept, queries []int, rng *rand.Rand) ([]retrieval.Pattern, error) {
 	shown, err := index.Neighbours(queries, o.Shown)
 	if err != nil {
 		return nil, err
 	}
-	patterns := make([]algos.Pattern, len(queries))
+	patterns := make([]retrieval.Pattern, len(queries))
 	var marked []int
 	for k, q := range queries {
 		marked = append(marked[:0], q)
@@ -97,7 +98,7 @@ func (o TraceOptions) rounds(index *algos.ImageIndex, concept, queries []int, rn
 			}
 		}
 		slices.Sort(marked)
-		patterns[k] = algos.Pattern{Query: q, Images: slices.Clone(marked), Freq: 1}
+		patterns[k] = retrieval.Pattern{Query: q, Images: slices.Clone(marked), Freq: 1}
 	}
 	return patterns, nil
 }
@@ -109,8 +110,8 @@ type queryUrn struct {
 	weight []float64
 }
 
-func newQueryUrn(index *algos.ImageIndex, popularity float64, rng *rand.Rand) *queryUrn {
-	u := &queryUrn{algos.ClusterMembers(index.Database), make([]float64, index.Databases)}
+func newQueryUrn(index *retrieval.ImageIndex, popularity float64, rng *rand.Rand) *queryUrn {
+	u := &queryUrn{partition.ClusterMembers(index.Database), make([]float64, index.Databases)}
 	for d, rank := range rng.Perm(index.Databases) {
 		u.weight[d] = math.Pow(float64(1+rank), -popularity) / float64(max(1, index.Sizes[d]))
 	}
@@ -139,9 +140,9 @@ func (u *queryUrn) draw(n int, rng *rand.Rand) []int {
 }
 
 // CheckHoldOut reports whether HoldOut can split the trace.
-func CheckHoldOut(trace []algos.Pattern) error {
-	first := slices.IndexFunc(trace, func(p algos.Pattern) bool { return len(p.Images) > 1 })
-	if !slices.ContainsFunc(trace, func(p algos.Pattern) bool { return len(p.Images) > 1 && p.Query != trace[first].Query }) {
+func CheckHoldOut(trace []retrieval.Pattern) error {
+	first := slices.IndexFunc(trace, func(p retrieval.Pattern) bool { return len(p.Images) > 1 })
+	if !slices.ContainsFunc(trace, func(p retrieval.Pattern) bool { return len(p.Images) > 1 && p.Query != trace[first].Query }) {
 		return errors.New("the trace needs two or more query images that list other images: one to learn from and one to test")
 	}
 	return nil
@@ -150,7 +151,7 @@ func CheckHoldOut(trace []algos.Pattern) error {
 // HoldOut splits a real trace by query image, so that no query is on both sides.
 // The tests are the patterns of two or more images that belong to a random share
 // of the query images that have such a pattern; there is at least one.
-func HoldOut(trace []algos.Pattern, share float64, rng *rand.Rand) (train, test []algos.Pattern, err error) {
+func HoldOut(trace []retrieval.Pattern, share float64, rng *rand.Rand) (train, test []retrieval.Pattern, err error) {
 	if !(share > 0 && share < 1) {
 		return nil, nil, fmt.Errorf("holdout is %g; above 0 to below 1 is allowed", share)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/stats"
 	"github.com/cbirlab/cbirlab/internal/table"
@@ -124,7 +125,7 @@ func mayRemoveRows(set string) bool {
 // readsFiles reports whether the config runs on a user's data.
 func readsFiles(c *config.Config) bool {
 	for at, k := range c.Study.Keys {
-		if k.IsPath() && slices.ContainsFunc(c.Taken(at), func(v config.Value) bool { return v.String() != "" }) {
+		if k.IsPath() && slices.ContainsFunc(c.Taken(at), func(v study.Value) bool { return v.String() != "" }) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/stats"
@@ -64,7 +65,7 @@ func (k *check) measure(c *config.Config) string {
 	test := k.test
 	text := c.Study.Metrics[test.Metric].Name
 	if test.Ideal != 0 {
-		text = fmt.Sprintf("shortfall from %s in the %s", config.NumberValue(test.Ideal), text)
+		text = fmt.Sprintf("shortfall from %s in the %s", study.NumberValue(test.Ideal), text)
 	}
 	text += " of " + c.Methods[k.cell.Method].Name
 	if k.against >= 0 && test.Measure == config.Ratio {

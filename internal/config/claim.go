@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
 // MaxChecks is the most estimates that one test of a claim may take.
@@ -70,7 +72,7 @@ func (c *Config) decodeClaim(n *node) Claim {
 		n.fail("id", "%q is the id of an earlier claim", claim.ID)
 	}
 	share := "all"
-	n.bind(Choice(&share, "holds_in", "", "all", "most"))
+	n.bind(study.Choice(&share, "holds_in", "", "all", "most"))
 	claim.Most = share == "most"
 
 	claim.Tests = []Test{c.decodeTest(n)}
@@ -96,7 +98,7 @@ func (c *Config) decodeTest(n *node) Test {
 	var t Test
 	var metric string
 	if n.text("metric", &metric); metric == "" {
-		n.fail("metric", "this key is required; expected %s", strings.Join(names(c.Study.Metrics, func(m Metric) string { return m.Name }), " | "))
+		n.fail("metric", "this key is required; expected %s", strings.Join(names(c.Study.Metrics, func(m study.Metric) string { return m.Name }), " | "))
 	}
 	t.Metric = c.metric(n, "metric", metric)
 
@@ -106,7 +108,7 @@ func (c *Config) decodeTest(n *node) Test {
 		return t
 	}
 	t.Measure, t.Bounds = Measure(given[0]), decodeBounds(n.table(given[0]))
-	n.bind(Float(&t.Ideal, "ideal", -1e15, 1e15, ""))
+	n.bind(study.Float(&t.Ideal, "ideal", -1e15, 1e15, ""))
 
 	t.Where = c.decodeWhere(n.table("where"))
 	for _, f := range t.Where {
@@ -243,7 +245,7 @@ func decodeBounds(n *node) Bounds {
 	b := Bounds{Low: math.Inf(-1), High: math.Inf(1), OpenLow: n.has("above"), OpenHigh: n.has("below")}
 	var near, within float64
 	for i, field := range []*float64{&b.Low, &b.Low, &b.High, &b.High, &near, &within} {
-		n.bind(Float(field, keys[i], -1e15, 1e15, ""))
+		n.bind(study.Float(field, keys[i], -1e15, 1e15, ""))
 	}
 	switch margin := n.has("near") || n.has("within"); {
 	case len(n.values) == 0:

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
 // The limits on a config.
@@ -33,7 +35,7 @@ type Config struct {
 	Methods  []Method
 	Baseline int // index into Methods
 
-	Values  []Value // one for each of Study.Keys; see At for the swept ones
+	Values  []study.Value // one for each of Study.Keys; see At for the swept ones
 	Sweep   []Sweep
 	Figures []Figure
 	Claims  []Claim
@@ -60,7 +62,7 @@ type Method struct {
 // Setting gives a value to the key with that index in Study.Keys.
 type Setting struct {
 	Key   int
-	Value Value
+	Value study.Value
 }
 
 // Program is an outside method.

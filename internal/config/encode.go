@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
 // Encode returns the config as TOML for a file in dir, with every key, its value
@@ -24,19 +26,19 @@ func (c *Config) Encode(dir string) []byte {
 			fmt.Fprintf(&b, "%-30s # %s\n", key+" = "+value, help)
 		}
 	}
-	spell := func(key int, v Value) string {
-		if c.Study.Keys[key].IsPath() && v.text != "" {
-			return Quote(Relative(dir, v.text))
+	spell := func(key int, v study.Value) string {
+		if c.Study.Keys[key].IsPath() && v.Text != "" {
+			return study.Quote(Relative(dir, v.Text))
 		}
 		return v.TOML()
 	}
 
-	line("study", Quote(c.Study.Name), c.Study.About)
-	line("title", Quote(c.Title), "")
+	line("study", study.Quote(c.Study.Name), c.Study.About)
+	line("title", study.Quote(c.Title), "")
 	line("seed", strconv.FormatUint(c.Seed, 10), "Every random stream derives from it")
 	line("repeats", strconv.Itoa(c.Repeats), "Trials at each sweep point")
-	line("methods", list(c.MethodNames(), Quote), "")
-	line("baseline", Quote(c.Methods[c.Baseline].Name), "Paired differences are taken against this method")
+	line("methods", list(c.MethodNames(), study.Quote), "")
+	line("baseline", study.Quote(c.Methods[c.Baseline].Name), "Paired differences are taken against this method")
 
 	for _, section := range []string{"data", "model"} {
 		fmt.Fprintf(&b, "\n[%s]\n", section)
@@ -52,22 +54,22 @@ func (c *Config) Encode(dir string) []byte {
 
 	b.WriteString("\n[sweep]\n")
 	for _, s := range c.Sweep {
-		line(Quote(c.Study.Keys[s.Key].Name), cmp.Or(s.span, list(s.Values, func(v Value) string { return spell(s.Key, v) })), "")
+		line(study.Quote(c.Study.Keys[s.Key].Name), cmp.Or(s.span, list(s.Values, func(v study.Value) string { return spell(s.Key, v) })), "")
 	}
 
 	for _, m := range c.Methods {
 		if p := m.Program; p != nil {
 			fmt.Fprintf(&b, "\n[method.%s]\n", bareKey(m.Name))
-			line("label", Quote(m.Label), "")
-			line("command", list(p.Command, Quote), "")
-			line("workdir", Quote(Relative(dir, p.Dir)), "The program starts in this folder")
-			line("files", list(p.Files, Quote), "Further files that its answers depend on")
-			line("timeout", NumberValue(float64(p.Timeout.Milliseconds())/1000).TOML(), "Seconds for one answer")
+			line("label", study.Quote(m.Label), "")
+			line("command", list(p.Command, study.Quote), "")
+			line("workdir", study.Quote(Relative(dir, p.Dir)), "The program starts in this folder")
+			line("files", list(p.Files, study.Quote), "Further files that its answers depend on")
+			line("timeout", study.NumberValue(float64(p.Timeout.Milliseconds())/1000).TOML(), "Seconds for one answer")
 			writePairs(&b, p.extra)
 		} else if base := c.Study.Methods[m.Base]; m.Name != base.Name || m.Label != base.Label || len(m.Overrides) > 0 {
 			fmt.Fprintf(&b, "\n[method.%s]\n", bareKey(m.Name))
-			line("base", Quote(base.Name), "")
-			line("label", Quote(m.Label), "")
+			line("base", study.Quote(base.Name), "")
+			line("label", study.Quote(m.Label), "")
 			for _, o := range m.Overrides {
 				line(strings.TrimPrefix(c.Study.Keys[o.Key].Name, "model."), spell(o.Key, o.Value), "")
 			}
@@ -114,14 +116,14 @@ func bareKey(key string) string {
 	if bare.MatchString(key) {
 		return key
 	}
-	return Quote(key)
+	return study.Quote(key)
 }
 
 // literal spells a decoded value as TOML on one line.
 func literal(raw any) string {
 	switch x := raw.(type) {
 	case string:
-		return Quote(x)
+		return study.Quote(x)
 	case float64:
 		text := strings.ToLower(strconv.FormatFloat(x, 'g', -1, 64))
 		if x == math.Trunc(x) && !strings.ContainsAny(text, "en") {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
@@ -75,9 +76,9 @@ func (c *Config) decodeFigure(n *node) Figure {
 	f.Title, f.Caption, f.Note = n.prose("title", maxLabel), n.prose("caption", maxCaption), n.prose("note", maxCaption)
 	f.XLabel, f.YLabel, f.PanelTitle = n.prose("x_label", maxLabel), n.prose("y_label", maxLabel), n.prose("panel_title", maxLabel)
 	f.Width, f.PanelHeight = n.length("width", ParseWidth), n.length("panel_height", parseHeight)
-	n.bind(Int(&f.Columns, "columns", 1, 6, ""))
+	n.bind(study.Int(&f.Columns, "columns", 1, 6, ""))
 	f.XScale, f.YScale = n.scale("x_scale"), n.scale("scale")
-	if n.bind(Interval(&f.YRange, "y_range", "")); f.YScale == Log && f.YRange != [2]float64{} && f.YRange[0] <= 0 {
+	if n.bind(study.Interval(&f.YRange, "y_range", "")); f.YScale == Log && f.YRange != [2]float64{} && f.YRange[0] <= 0 {
 		n.fail("y_range", `starts at %g, which scale = "log" cannot show; start above 0`, f.YRange[0])
 	} else if max(-f.YRange[0], f.YRange[1]) > 1e100 {
 		n.fail("y_range", "the ends must lie between -1e100 and 1e100")
@@ -106,7 +107,7 @@ func (c *Config) decodePlacement(n *node, f *Figure) {
 
 	var x string
 	allowed := slices.Concat(names(c.Dimensions(), func(d Dimension) string { return d.Name }),
-		names(c.Study.Metrics, func(m Metric) string { return m.Name }))
+		names(c.Study.Metrics, func(m study.Metric) string { return m.Name }))
 	switch n.text("x", &x); {
 	case !n.has("x"):
 	case c.Study.Metric(strings.ToLower(x)) >= 0:
@@ -130,7 +131,7 @@ func (c *Config) decodePlacement(n *node, f *Figure) {
 
 func (c *Config) decodeLabels(n *node) map[string]string {
 	known := slices.Concat(names(c.Methods, func(m Method) string { return strings.ToLower(m.Name) }),
-		names(c.Study.Metrics, func(m Metric) string { return m.Name }),
+		names(c.Study.Metrics, func(m study.Metric) string { return m.Name }),
 		names(c.Dimensions(), func(d Dimension) string { return d.Name }))
 	labels := map[string]string{}
 	for _, key := range n.keys() {
@@ -155,7 +156,7 @@ func (n *node) prose(key string, limit int) (text string) {
 }
 
 func (n *node) scale(key string) (s Scale) {
-	if n.bind(Choice(&s, key, "", "auto", Linear, Log)); s == "auto" {
+	if n.bind(study.Choice(&s, key, "", "auto", Linear, Log)); s == "auto" {
 		return ""
 	}
 	return s

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/cbirlab/cbirlab/configs"
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
@@ -23,7 +24,7 @@ func Load(source string, sets []string, studies []*Study) (*Config, error) {
 	if err != nil {
 		embedded, ok := configs.Text(source)
 		if slices.ContainsFunc(studies, func(s *Study) bool { return strings.EqualFold(s.Name, source) }) {
-			embedded, ok = []byte("study = "+Quote(source)), true
+			embedded, ok = []byte("study = "+study.Quote(source)), true
 		}
 		if !ok && errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s: no such file or embedded config; did you mean %q? See cbirlab list",
@@ -115,14 +116,14 @@ var topKeys = []string{"study", "title", "seed", "repeats", "methods", "baseline
 	"data", "model", "sweep", "method", "figure", "claim", "slurm"}
 
 func (c *Config) decode(root *node, studies []*Study) {
-	var study string
+	var name string
 	studyNames := names(studies, func(s *Study) string { return s.Name })
-	if root.bind(Choice(&study, "study", "", studyNames...)); study == "" {
+	if root.bind(study.Choice(&name, "study", "", studyNames...)); name == "" {
 		root.only(topKeys...)
 		root.fail("study", "this key is required; expected %s", strings.Join(studyNames, " | "))
 		return
 	}
-	c.Study = studies[slices.Index(studyNames, study)]
+	c.Study = studies[slices.Index(studyNames, name)]
 
 	top := root.dotted()
 	c.decodeValues(top)
@@ -134,7 +135,7 @@ func (c *Config) decode(root *node, studies []*Study) {
 		}
 		c.Seed = uint64(seed)
 	}
-	root.bind(Int(&c.Repeats, "repeats", 1, MaxRepeats, ""))
+	root.bind(study.Int(&c.Repeats, "repeats", 1, MaxRepeats, ""))
 	c.decodeMethods(root)
 	c.decodeSweep(root.table("sweep").dotted(), top)
 	slurm := root.table("slurm")
@@ -144,7 +145,7 @@ func (c *Config) decode(root *node, studies []*Study) {
 
 // decodeValues reads the data and model keys, and refuses unknown top-level keys.
 func (c *Config) decodeValues(top *node) {
-	c.Values = make([]Value, len(c.Study.Keys))
+	c.Values = make([]study.Value, len(c.Study.Keys))
 	for i, k := range c.Study.Keys {
 		c.Values[i] = k.Default
 	}
@@ -164,7 +165,7 @@ func (c *Config) decodeValues(top *node) {
 // hint suggests the key that was meant, among the study's keys and others. A
 // key may be misspelt, or lie in the wrong table.
 func (s *Study) hint(key string, others []string) string {
-	full := append(names(s.Keys, func(k Key) string { return k.Name }), others...)
+	full := append(names(s.Keys, func(k study.Key) string { return k.Name }), others...)
 	last := func(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 	short := names(full, last)
 	nearest := full[slices.Index(short, suggest.Nearest(last(key), short))]
@@ -183,7 +184,7 @@ func (s *Slurm) decode(n *node) {
 	n.text("account", &s.Account)
 	n.text("time", &s.Time)
 	n.text("memory", &s.Memory)
-	n.bind(Int(&s.CPUs, "cpus", 1, 4096, ""))
-	n.bind(Int(&s.Shards, "shards", 1, MaxShards, ""))
+	n.bind(study.Int(&s.CPUs, "cpus", 1, 4096, ""))
+	n.bind(study.Int(&s.Shards, "shards", 1, MaxShards, ""))
 	n.texts("options", &s.Options)
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
 // sample is a small study with one key of each kind.
@@ -18,18 +20,18 @@ func sample() []*Study {
 	var holes []string
 	return []*Study{{
 		Name: "sample", About: "A study for tests",
-		Keys: []Key{
-			Int(&users, "data.users", 1, 1000, "Users").Unless("data.ratings"),
-			Float(&missing, "data.missing", 0, 1, "Share hidden").Late(),
-			Choice(&hiding, "data.hiding", "Who hides", "uniform", "popular"),
-			Path(&ratings, "data.ratings", "A file"),
-			Interval(&span, "data.range", "The scale").With("data.ratings"),
-			Texts(&holes, "data.missing_values", "Holes"),
-			Int(&k, "model.k", 1, 100, "Clusters").OrAuto(),
+		Keys: []study.Key{
+			study.Int(&users, "data.users", 1, 1000, "Users").Unless("data.ratings"),
+			study.Float(&missing, "data.missing", 0, 1, "Share hidden").Late(),
+			study.Choice(&hiding, "data.hiding", "Who hides", "uniform", "popular"),
+			study.Path(&ratings, "data.ratings", "A file"),
+			study.Interval(&span, "data.range", "The scale").With("data.ratings"),
+			study.Texts(&holes, "data.missing_values", "Holes"),
+			study.Int(&k, "model.k", 1, 100, "Clusters").OrAuto(),
 		},
 		Methods:        []Builtin{{Name: "inp", Label: "InP"}, {Name: "edc", Label: "EDC"}, {Name: "oracle", Reference: true}},
 		DefaultMethods: []string{"inp", "edc"},
-		Metrics:        []Metric{{Name: "error", Better: Lower}},
+		Metrics:        []study.Metric{{Name: "error", Better: study.Lower}},
 	}}
 }
 
@@ -102,7 +104,7 @@ func TestRangesAreExact(t *testing.T) {
 		"[0.3, -0.0]":                          "0 0.3",
 	} {
 		c := mustParseSample(t, "[sweep]\ndata.missing = "+span)
-		if got := strings.Join(names(c.Sweep[0].Values, Value.String), " "); got != want {
+		if got := strings.Join(names(c.Sweep[0].Values, study.Value.String), " "); got != want {
 			t.Errorf("%s gives %s, want %s", span, got, want)
 		}
 	}
@@ -271,7 +273,7 @@ func TestSweptPathsAreShownTheSameFromAMovedFolder(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := strings.Join(names(c.Sweep[0].Shown, Value.String), " "); got != want {
+			if got := strings.Join(names(c.Sweep[0].Shown, study.Value.String), " "); got != want {
 				t.Errorf("%s from %s: got %q, want %q", paths, dir, got, want)
 			}
 		}

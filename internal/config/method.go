@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
@@ -87,7 +88,7 @@ func (c *Config) decodeMethod(n *node, name string) Method {
 
 	builtins := names(c.Study.Methods, func(b Builtin) string { return b.Name })
 	base := strings.ToLower(name)
-	n.bind(Choice(&base, "base", "", builtins...))
+	n.bind(study.Choice(&base, "base", "", builtins...))
 	if m.Base = slices.Index(builtins, base); m.Base < 0 {
 		n.fail("", "give either base, a built-in method (%s), or command, an outside program", strings.Join(builtins, ", "))
 		return m
@@ -129,12 +130,12 @@ func decodeProgram(n *node) *Program {
 		n.fail("base", "a method has a base or a command, not both")
 	}
 	var dir string
-	if n.bind(Path(&dir, "workdir", "")); dir != "" {
+	if n.bind(study.Path(&dir, "workdir", "")); dir != "" {
 		p.Dir = dir
 	}
 	n.texts("files", &p.Files)
 	seconds := float64(defaultTimeout)
-	n.bind(Float(&seconds, "timeout", 0.001, 1e6, ""))
+	n.bind(study.Float(&seconds, "timeout", 0.001, 1e6, ""))
 	p.Timeout = time.Duration(math.Round(1000*seconds)) * time.Millisecond
 
 	maps.DeleteFunc(p.extra, func(key string, _ any) bool { return slices.Contains(programKeys, strings.ToLower(key)) })
@@ -166,10 +167,10 @@ func textsIn(raw any) (texts []string) {
 // KeepMethods removes the methods for which keep is false, and with them the
 // figures and claims that cannot do without them.
 func (c *Config) KeepMethods(keep func(Method) bool) (*Config, error) {
-	kept := Value{form: formList}
+	kept := study.Value{Form: study.FormList}
 	for _, m := range c.Methods {
 		if keep(m) {
-			kept.list = append(kept.list, TextValue(m.Name))
+			kept.List = append(kept.List, study.TextValue(m.Name))
 		}
 	}
 	less, err := Parse(c.Source, ".", c.Encode("."), []string{"methods=" + kept.TOML()}, []*Study{c.Study})

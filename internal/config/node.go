@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
@@ -70,10 +71,10 @@ func (n *node) has(key string) bool {
 }
 
 // value reads a number, a text or a list.
-func (n *node) value(key string) (Value, bool) {
+func (n *node) value(key string) (study.Value, bool) {
 	raw, found := n.get(key)
 	if !found {
-		return Value{}, false
+		return study.Value{}, false
 	}
 	v, ok := valueOf(raw)
 	if !ok {
@@ -82,58 +83,58 @@ func (n *node) value(key string) (Value, bool) {
 	return v, ok
 }
 
-func valueOf(raw any) (Value, bool) {
+func valueOf(raw any) (study.Value, bool) {
 	switch x := raw.(type) {
 	case int64:
-		return NumberValue(float64(x)), true
+		return study.NumberValue(float64(x)), true
 	case float64:
-		return NumberValue(x), !math.IsNaN(x) && !math.IsInf(x, 0)
+		return study.NumberValue(x), !math.IsNaN(x) && !math.IsInf(x, 0)
 	case string:
-		return TextValue(x), true
+		return study.TextValue(x), true
 	case []any:
-		list := Value{form: formList}
+		list := study.Value{Form: study.FormList}
 		for _, item := range x {
 			v, ok := valueOf(item)
 			if !ok {
 				return list, false
 			}
-			list.list = append(list.list, v)
+			list.List = append(list.List, v)
 		}
 		return list, true
 	}
-	return Value{}, false
+	return study.Value{}, false
 }
 
 // read reads the key that k declares, here named key, in its standard form.
-func (n *node) read(key string, k *Key) (Value, bool) {
+func (n *node) read(key string, k *study.Key) (study.Value, bool) {
 	raw, found := n.get(key)
 	if !found {
-		return Value{}, false
+		return study.Value{}, false
 	}
 	return n.check(key, k, raw)
 }
 
 // check returns raw in its standard form, if it is valid for k.
-func (n *node) check(key string, k *Key, raw any) (Value, bool) {
+func (n *node) check(key string, k *study.Key, raw any) (study.Value, bool) {
 	given, ok := valueOf(raw)
-	v, valid := k.accept(given)
+	v, valid := k.Accept(given)
 	switch {
 	case ok && valid && k.IsPath():
-		return TextValue(n.resolve(key, v.text)), true
+		return study.TextValue(n.resolve(key, v.Text)), true
 	case ok && valid:
 		return v, true
-	case given.form == formList && k.kind < kindInterval && strings.Contains(k.Name, "."):
+	case given.Form == study.FormList && k.Kind < study.KindInterval && strings.Contains(k.Name, "."):
 		n.fail(key, "takes one value, %s; a list of them belongs in [sweep], as %q", k.Allowed(), k.Name)
-	case given.form == formText && k.kind == kindChoice:
-		n.fail(key, "%s is not allowed; %s", literal(raw), suggest.Hint(given.text, k.choices))
+	case given.Form == study.FormText && k.Kind == study.KindChoice:
+		n.fail(key, "%s is not allowed; %s", literal(raw), suggest.Hint(given.Text, k.Choices))
 	default:
 		n.fail(key, "%s is not allowed; expected %s", literal(raw), k.Allowed())
 	}
-	return Value{}, false
+	return study.Value{}, false
 }
 
 // bind reads a key declared on the spot, as in n.bind(Int(&c.Repeats, "repeats", 1, 100, "")).
-func (n *node) bind(k Key) {
+func (n *node) bind(k study.Key) {
 	if v, ok := n.read(k.Name, &k); ok {
 		k.Set(v)
 	}
@@ -142,7 +143,7 @@ func (n *node) bind(k Key) {
 // text reads a text. A number is taken as its digits.
 func (n *node) text(key string, to *string) {
 	if v, ok := n.value(key); ok {
-		if v.form == formList {
+		if v.Form == study.FormList {
 			n.fail(key, "%s is not allowed; expected a text", v)
 		}
 		*to = v.String()
@@ -150,7 +151,7 @@ func (n *node) text(key string, to *string) {
 }
 
 // texts reads a list of texts, or a single one.
-func (n *node) texts(key string, to *[]string) { n.bind(Texts(to, key, "")) }
+func (n *node) texts(key string, to *[]string) { n.bind(study.Texts(to, key, "")) }
 
 // table returns the table under key, which is empty if the key is absent.
 func (n *node) table(key string) *node {

@@ -7,16 +7,18 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
 // Sweep is one swept key. The sweep points are the grid over all of them,
 // numbered so that the first key varies slowest.
 type Sweep struct {
 	Key    int // index into Study.Keys
-	Values []Value
+	Values []study.Value
 	// Shown has the values as results show them: a path is cut to the last parts
 	// that tell it from the others, so that results do not depend on where they lie.
-	Shown []Value
+	Shown []study.Value
 
 	span string // the range that gave the values, if one did
 }
@@ -39,7 +41,7 @@ func (c *Config) Position(point, sweep int) int {
 }
 
 // At returns the value of each of the study's keys at the point.
-func (c *Config) At(point int) []Value {
+func (c *Config) At(point int) []study.Value {
 	values := slices.Clone(c.Values)
 	for i, s := range c.Sweep {
 		values[s.Key] = s.Values[c.Position(point, i)]
@@ -57,7 +59,7 @@ func (c *Config) PointName(point int) string {
 }
 
 // Taken returns every value that the key with that index takes.
-func (c *Config) Taken(key int) []Value {
+func (c *Config) Taken(key int) []study.Value {
 	if at := c.sweepOf(key); at >= 0 {
 		return c.Sweep[at].Values
 	}
@@ -68,8 +70,8 @@ func (c *Config) Taken(key int) []Value {
 func (c *Config) Inputs() (paths []string) {
 	for at, k := range c.Study.Keys {
 		for _, v := range c.Taken(at) {
-			if k.IsPath() && v.text != "" {
-				paths = append(paths, v.text)
+			if k.IsPath() && v.Text != "" {
+				paths = append(paths, v.Text)
 			}
 		}
 	}
@@ -121,7 +123,7 @@ func (c *Config) dropIdleSweeps(n *node) {
 		if why == "" || len(s.Values) < 2 {
 			continue
 		}
-		if n.doc.overridden(n.path+k.Name) || !slices.ContainsFunc(slices.Concat(k.unless, k.with), n.doc.overridden) {
+		if n.doc.overridden(n.path+k.Name) || !slices.ContainsFunc(slices.Concat(k.IdleWith, k.IdleWithout), n.doc.overridden) {
 			n.fail(k.Name, "this key has no effect %s, so every point would be the same; sweep another key", why)
 		}
 		c.Sweep = slices.DeleteFunc(c.Sweep, func(other Sweep) bool { return other.Key == s.Key })
@@ -134,21 +136,21 @@ func (c *Config) dropIdleSweeps(n *node) {
 func (c *Config) Idle(key int) string {
 	k := &c.Study.Keys[key]
 	takes := func(path string, set bool) bool {
-		return slices.ContainsFunc(c.Taken(c.Study.Key(path)), func(v Value) bool { return (v.text != "") == set })
+		return slices.ContainsFunc(c.Taken(c.Study.Key(path)), func(v study.Value) bool { return (v.Text != "") == set })
 	}
-	for _, path := range k.unless {
+	for _, path := range k.IdleWith {
 		if !takes(path, false) {
 			return "when " + path + " is set"
 		}
 	}
-	if len(k.with) > 0 && !slices.ContainsFunc(k.with, func(path string) bool { return takes(path, true) }) {
-		return "without " + strings.Join(k.with, " or ")
+	if len(k.IdleWithout) > 0 && !slices.ContainsFunc(k.IdleWithout, func(path string) bool { return takes(path, true) }) {
+		return "without " + strings.Join(k.IdleWithout, " or ")
 	}
 	return ""
 }
 
 // decode returns the number of the key's values, and reads them if there is room for so many.
-func (s *Sweep) decode(n *node, key string, k *Key, room int) (count int) {
+func (s *Sweep) decode(n *node, key string, k *study.Key, room int) (count int) {
 	raw, _ := n.get(key)
 	given, count := slices.Values(items(raw)), len(items(raw))
 	if _, isRange := raw.(map[string]any); isRange {
@@ -161,7 +163,7 @@ func (s *Sweep) decode(n *node, key string, k *Key, room int) (count int) {
 	if count == 0 || count > room {
 		return count
 	}
-	s.Values = make([]Value, 0, count)
+	s.Values = make([]study.Value, 0, count)
 	seen := make(map[string]bool, count)
 	for item := range given {
 		v, _ := n.check(key, k, item)
@@ -175,8 +177,8 @@ func (s *Sweep) decode(n *node, key string, k *Key, room int) (count int) {
 		s.Values = append(s.Values, v)
 	}
 	// Numbers rise; words keep their order, after the numbers.
-	slices.SortStableFunc(s.Values, func(a, b Value) int {
-		return cmp.Or(cmp.Compare(a.form, b.form), cmp.Compare(a.number, b.number))
+	slices.SortStableFunc(s.Values, func(a, b study.Value) int {
+		return cmp.Or(cmp.Compare(a.Form, b.Form), cmp.Compare(a.Number, b.Number))
 	})
 	return count
 }
@@ -187,7 +189,7 @@ func decodeRange(n *node) (values iter.Seq[any], count int) {
 	n.only("from", "to", "step")
 	var from, to, step big.Rat
 	read := func(key string, to *big.Rat) {
-		if v, found := n.value(key); !found || v.form != formNumber {
+		if v, found := n.value(key); !found || v.Form != study.FormNumber {
 			n.fail(key, "a range needs the numbers from, to and step")
 		} else {
 			to.SetString(v.TOML())
@@ -207,36 +209,36 @@ func decodeRange(n *node) (values iter.Seq[any], count int) {
 	}
 	count = int(new(big.Int).Quo(steps.Num(), steps.Denom()).Int64()) + 1
 	return func(yield func(any) bool) {
-		for i := 0; i < count && yield(decimal(&from).number); i++ {
+		for i := 0; i < count && yield(decimal(&from).Number); i++ {
 			from.Add(&from, &step)
 		}
 	}, count
 }
 
-func decimal(r *big.Rat) Value {
+func decimal(r *big.Rat) study.Value {
 	x, _ := r.Float64()
-	return NumberValue(x)
+	return study.NumberValue(x)
 }
 
 // shortPaths drops the leading folders that all the paths share, and then as
 // many more as leave the paths distinct.
-func shortPaths(paths []Value) []Value {
+func shortPaths(paths []study.Value) []study.Value {
 	shared := ""
 	for _, p := range paths {
-		if p.text != "" && shared == "" {
-			shared = p.text
+		if p.Text != "" && shared == "" {
+			shared = p.Text
 		}
-		for p.text != "" && !strings.HasPrefix(p.text, shared+string(filepath.Separator)) && shared != filepath.Dir(shared) {
+		for p.Text != "" && !strings.HasPrefix(p.Text, shared+string(filepath.Separator)) && shared != filepath.Dir(shared) {
 			shared = filepath.Dir(shared)
 		}
 	}
-	short := make([]Value, len(paths))
+	short := make([]study.Value, len(paths))
 	for kept := 1; ; kept++ {
 		distinct, whole := map[string]bool{}, true
 		for i, p := range paths {
-			parts := strings.Split(strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(p.text, shared)), "/"), "/")
-			short[i] = TextValue(strings.Join(parts[max(0, len(parts)-kept):], "/"))
-			distinct[short[i].text], whole = true, whole && kept >= len(parts)
+			parts := strings.Split(strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(p.Text, shared)), "/"), "/")
+			short[i] = study.TextValue(strings.Join(parts[max(0, len(parts)-kept):], "/"))
+			distinct[short[i].Text], whole = true, whole && kept >= len(parts)
 		}
 		if whole || len(distinct) == len(paths) {
 			return short

@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
 // Cell is one place in a run's results. It holds one value for each metric and repeat.
 type Cell struct {
 	Point, Method int
-	At            [MaxAxes]int // the position on each of the study's axes; 0 is "all"
+	At            [study.MaxAxes]int // the position on each of the study's axes; 0 is "all"
 }
 
 // Dimension is one way in which cells differ: a swept key, the method, or an
@@ -43,16 +44,16 @@ func (c *Config) Dimensions() []Dimension {
 }
 
 // Coordinate returns where the cell lies in the dimension, as results show it.
-func (c *Config) Coordinate(cell Cell, d Dimension) Value {
+func (c *Config) Coordinate(cell Cell, d Dimension) study.Value {
 	switch {
 	case d.Sweep >= 0:
 		return c.Sweep[d.Sweep].Shown[c.Position(cell.Point, d.Sweep)]
 	case d.IsMethod():
-		return TextValue(c.Methods[cell.Method].Name)
+		return study.TextValue(c.Methods[cell.Method].Name)
 	case cell.At[d.Axis] == 0:
-		return TextValue("all")
+		return study.TextValue("all")
 	}
-	return NumberValue(float64(cell.At[d.Axis]))
+	return study.NumberValue(float64(cell.At[d.Axis]))
 }
 
 // Index returns the cell's place in the dimension: the position among the swept
@@ -108,7 +109,7 @@ type Filter struct {
 // Passes reports whether the cell passes w. On an axis that w does not mention
 // only "all" passes, unless the axis is among free.
 func (c *Config) Passes(cell Cell, w Where, free ...Dimension) bool {
-	var open [MaxAxes]bool
+	var open [study.MaxAxes]bool
 	for _, d := range free {
 		if d.Axis >= 0 {
 			open[d.Axis] = true
@@ -147,7 +148,7 @@ func (c *Config) metric(n *node, key, name string) int {
 	at := c.Study.Metric(strings.ToLower(name))
 	if at < 0 {
 		n.fail(key, "%q is not a metric of the %s study; %s", name, c.Study.Name,
-			suggest.Hint(name, names(c.Study.Metrics, func(m Metric) string { return m.Name })))
+			suggest.Hint(name, names(c.Study.Metrics, func(m study.Metric) string { return m.Name })))
 	}
 	return max(at, 0)
 }
@@ -172,10 +173,10 @@ func (c *Config) places(n *node, key string, d Dimension) []int {
 	if _, isSpan := raw.(map[string]any); isSpan && d.Sweep >= 0 {
 		from, to, span := -math.MaxFloat64, math.MaxFloat64, n.table(key)
 		span.only("from", "to")
-		span.bind(Float(&from, "from", -1e15, 1e15, ""))
-		span.bind(Float(&to, "to", -1e15, 1e15, ""))
+		span.bind(study.Float(&from, "from", -1e15, 1e15, ""))
+		span.bind(study.Float(&to, "to", -1e15, 1e15, ""))
 		for at, v := range c.Sweep[d.Sweep].Values {
-			if v.form == formNumber && v.number >= from && v.number <= to {
+			if v.Form == study.FormNumber && v.Number >= from && v.Number <= to {
 				places = append(places, at)
 			}
 		}
@@ -195,14 +196,14 @@ func (c *Config) places(n *node, key string, d Dimension) []int {
 func (c *Config) place(n *node, key string, d Dimension, raw any) int {
 	v, _ := valueOf(raw)
 	if d.Axis >= 0 {
-		if !strings.EqualFold(v.text, "all") && (v.form != formNumber || v.number < 1 || v.number > 1e9 || v.number != math.Trunc(v.number)) {
+		if !strings.EqualFold(v.Text, "all") && (v.Form != study.FormNumber || v.Number < 1 || v.Number > 1e9 || v.Number != math.Trunc(v.Number)) {
 			n.fail(key, `%s is not allowed; expected a whole number from 1, or "all"`, literal(raw))
 		}
-		return int(v.number)
+		return int(v.Number)
 	}
 	allowed := c.MethodNames()
 	if d.Sweep >= 0 {
-		allowed = names(c.Sweep[d.Sweep].Shown, Value.String)
+		allowed = names(c.Sweep[d.Sweep].Shown, study.Value.String)
 	}
 	at := slices.IndexFunc(allowed, func(name string) bool { return strings.EqualFold(name, v.String()) })
 	if _, plain := valueOf(raw); at < 0 || !plain {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/stats"
 )
@@ -70,7 +71,7 @@ func (p *part) axes() (x, y *axis) {
 		}
 	}
 	// Errors and costs are compared by ratio; a score near its floor is not.
-	byRatio := func(metric int) bool { return p.table.Config.Study.Metrics[metric].Better == config.Lower }
+	byRatio := func(metric int) bool { return p.table.Config.Study.Metrics[metric].Better == study.Lower }
 	isLog := func(asked config.Scale, fits bool) bool { return asked == config.Log || asked == "" && fits }
 
 	y = fit(ys, isLog(p.spec.YScale, byRatio(p.spec.Y[0]) && spansDecades(means(ys))))

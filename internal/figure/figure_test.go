@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -22,10 +23,10 @@ func testStudy() *config.Study {
 	var x, y float64
 	word := "red"
 	s := &config.Study{Name: "toy", DefaultMethods: []string{"a", "b"},
-		Keys: []config.Key{config.Float(&x, "data.x", -1e9, 1e9, "").Labelled("Size (cm)"), config.Float(&y, "data.y", -1e9, 1e9, ""),
-			config.Choice(&word, "model.word", "", "red", "green", "blue")},
-		Metrics: []config.Metric{{Name: "error", Label: "Error", Unit: "%", Better: config.Lower}, {Name: "score", Label: "Score", Unit: "%", Better: config.Higher}},
-		Axes:    []config.Axis{{Name: "scope", Label: "Scope"}}}
+		Keys: []study.Key{study.Float(&x, "data.x", -1e9, 1e9, "").Labelled("Size (cm)"), study.Float(&y, "data.y", -1e9, 1e9, ""),
+			study.Choice(&word, "model.word", "", "red", "green", "blue")},
+		Metrics: []study.Metric{{Name: "error", Label: "Error", Unit: "%", Better: study.Lower}, {Name: "score", Label: "Score", Unit: "%", Better: study.Higher}},
+		Axes:    []study.Axis{{Name: "scope", Label: "Scope"}}}
 	for name := range strings.FieldsSeq("a b c d e f truth") {
 		s.Methods = append(s.Methods, config.Builtin{Name: name, Label: "Method " + strings.ToUpper(name), Reference: name == "truth"})
 	}
@@ -56,8 +57,8 @@ func fill(t rapid.TB, text string, value source) *table.Table {
 				run := &results.Runs(point, method)[repeat]
 				run.State = table.Done
 				for i := range 6 {
-					cell := config.Cell{Point: point, Method: method, At: [config.MaxAxes]int{i / 2}}
-					run.Scores = append(run.Scores, table.Score{At: [config.MaxAxes]int32{int32(i / 2)}, Metric: int32(i % 2), Value: value(cell, i%2, repeat)})
+					cell := config.Cell{Point: point, Method: method, At: [study.MaxAxes]int{i / 2}}
+					run.Scores = append(run.Scores, table.Score{At: [study.MaxAxes]int32{int32(i / 2)}, Metric: int32(i % 2), Value: value(cell, i%2, repeat)})
 				}
 			}
 		}

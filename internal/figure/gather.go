@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/stats"
 )
@@ -74,7 +75,7 @@ func (p *part) curve(cell config.Cell, metric int) curve {
 		case p.categorical:
 			pt.x = stats.Summarise([]float64{float64(len(c.points))})
 		default:
-			x, _ := p.value(p.along, at).Number()
+			x := p.value(p.along, at).Number
 			pt.x = stats.Summarise([]float64{x})
 		}
 		c.points = append(c.points, pt)
@@ -101,7 +102,7 @@ func (p *part) metricLabel(metric int) string {
 }
 
 // MetricLabel returns a metric's label with its unit.
-func MetricLabel(m config.Metric) string {
+func MetricLabel(m study.Metric) string {
 	if m.Unit == "" {
 		return m.Label
 	}

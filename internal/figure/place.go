@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -143,13 +144,12 @@ func (p *part) positions(axis int) map[int]bool {
 
 func (p *part) numeric(s span) bool {
 	return s.Name != "" && !slices.ContainsFunc(s.places, func(at int) bool {
-		_, isNumber := p.value(s, at).Number()
-		return !isNumber
+		return p.value(s, at).Form != study.FormNumber
 	})
 }
 
 // value returns the coordinate of a place.
-func (p *part) value(s span, at int) config.Value {
+func (p *part) value(s span, at int) study.Value {
 	return p.table.Config.Coordinate(p.move(config.Cell{}, s, at), s.Dimension)
 }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/stats"
 )
 
@@ -20,9 +20,9 @@ var awkwardTexts = []string{"Müller", "α = 0.5", "a_b & 5%", "</script>", "=1+
 func labelled(t *testing.T, caption string) *Figure {
 	text := "methods = ['a', 'b', 'c', 'd', 'e', 'f']\n"
 	for i, label := range awkwardTexts {
-		text += "method." + "abcdef"[i:i+1] + ".label = " + config.Quote(label) + "\n"
+		text += "method." + "abcdef"[i:i+1] + ".label = " + study.Quote(label) + "\n"
 	}
-	text += sweepX + "[[figure]]\nname = 'a_é'\ncaption = " + config.Quote(caption) + "\n[[figure]]\nname = 'a_é'\nx = 'method'\npanel = 'scope'"
+	text += sweepX + "[[figure]]\nname = 'a_é'\ncaption = " + study.Quote(caption) + "\n[[figure]]\nname = 'a_é'\nx = 'method'\npanel = 'scope'"
 	return All(fill(t, text, rising))[0]
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
@@ -17,7 +18,7 @@ type Tolerance struct {
 	Floors map[string]float64 // by metric, in place of the study's own
 }
 
-func (t Tolerance) of(m config.Metric, reference float64) float64 {
+func (t Tolerance) of(m study.Metric, reference float64) float64 {
 	floor, set := t.Floors[m.Name]
 	if !set {
 		floor = m.Floor
@@ -38,8 +39,8 @@ func ParseTolerance(share string, floors []string, studies []*config.Study) (Tol
 	t := Tolerance{Share: x, Floors: map[string]float64{}}
 
 	var metrics []string
-	for _, study := range studies {
-		for _, m := range study.Metrics {
+	for _, declared := range studies {
+		for _, m := range declared.Metrics {
 			metrics = append(metrics, m.Name)
 		}
 	}

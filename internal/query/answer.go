@@ -6,19 +6,19 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/softquery"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/suggest"
-	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // System is the data and settings with which queries are answered.
 type System struct {
-	Memberships *sim.Memberships
-	Attributes  *sim.Attributes // nil if there are none
-	Trust       *sim.TrustList  // nil to derive trust by clustering the users
+	Memberships *dataset.Memberships
+	Attributes  *dataset.Attributes // nil if there are none
+	Trust       *dataset.TrustList  // nil to derive trust by clustering the users
 	// Aggregate combines the trusted evaluators. If it is nil none is consulted.
-	Aggregate algos.Aggregation
+	Aggregate softquery.Aggregation
 
 	// Derived trust has K representatives (0 to choose), and a user trusts the
 	// closest Trusted of them.
@@ -127,13 +127,13 @@ func (e *evaluation) compile(n *node, negated bool) (clause, error) {
 	return func() []float32 {
 		values := operands[0]()
 		if n.kind == tokenNot {
-			algos.FuzzyNot(values)
+			softquery.FuzzyNot(values)
 		}
 		for _, operand := range operands[1:] {
 			if n.kind == tokenAnd {
-				algos.FuzzyAnd(values, operand())
+				softquery.FuzzyAnd(values, operand())
 			} else {
-				algos.FuzzyOr(values, operand())
+				softquery.FuzzyOr(values, operand())
 			}
 		}
 		return values
@@ -165,7 +165,7 @@ func (e *evaluation) class(name token) (clause, error) {
 }
 
 func (e *evaluation) attributeNames() (names []string) {
-	for _, column := range cmp.Or(e.Attributes, &sim.Attributes{}).Columns {
+	for _, column := range cmp.Or(e.Attributes, &dataset.Attributes{}).Columns {
 		names = append(names, column.Name)
 	}
 	return names

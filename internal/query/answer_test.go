@@ -12,7 +12,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/softquery"
 	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // gallery has two critics, whom ann trusts. Nobody has graded image c as dark,
@@ -20,18 +22,18 @@ import (
 func gallery(notes *strings.Builder) *System {
 	hole, none := float32(math.NaN()), math.NaN()
 	return &System{
-		Memberships: &sim.Memberships{Users: []string{"ann", "bob", "cy"}, Images: []string{"a", "b", "c"}, Classes: []string{"classic", "dark"},
+		Memberships: &dataset.Memberships{Users: []string{"ann", "bob", "cy"}, Images: []string{"a", "b", "c"}, Classes: []string{"classic", "dark"},
 			Cells: algos.Observed(&algos.Matrix{Rows: 3, Cols: 6, Data: []float32{
 				0, hole, hole, hole, hole, hole,
 				0.9, 0.2, hole, 0.5, 0.1, hole,
 				0.6, 0.8, 0.9, hole, hole, hole,
 			}})},
-		Attributes: &sim.Attributes{Images: []string{"d", "b", "a"}, Columns: []sim.Attribute{
+		Attributes: &dataset.Attributes{Images: []string{"d", "b", "a"}, Columns: []dataset.Attribute{
 			{Name: "cost", Text: []string{"900", "5000", ""}, Numbers: []float64{900, 5000, none}},
 			{Name: "made", Text: []string{"2020-01-31", "1999-12-01", "007"}, NotNumber: fmt.Errorf("line 2 is text")},
 		}},
-		Trust:     &sim.TrustList{ByUser: map[string][]sim.TrustEntry{"ann": {{Evaluator: 1, Confidence: 0.8}, {Evaluator: 2, Confidence: 0.5}}}},
-		Aggregate: algos.Eq1, Trusted: 3,
+		Trust:     &dataset.TrustList{ByUser: map[string][]dataset.TrustEntry{"ann": {{Evaluator: 1, Confidence: 0.8}, {Evaluator: 2, Confidence: 0.5}}}},
+		Aggregate: softquery.Eq1, Trusted: 3,
 		Note: func(line string) { fmt.Fprintln(notes, line) },
 	}
 }
@@ -130,8 +132,8 @@ func clustered(t testing.TB, usersPerCluster, images int, missing float64) (*Sys
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &System{Aggregate: algos.Softmax, Trusted: 3, Note: func(string) {}, Memberships: &sim.Memberships{Cells: cells,
-		Users: sim.NumberedIDs("u", cells.Rows), Images: sim.NumberedIDs("i", images), Classes: []string{"classic", "dark"}}}, cube.Cells
+	return &System{Aggregate: softquery.Softmax, Trusted: 3, Note: func(string) {}, Memberships: &dataset.Memberships{Cells: cells,
+		Users: dataset.NumberedIDs("u", cells.Rows), Images: dataset.NumberedIDs("i", images), Classes: []string{"classic", "dark"}}}, cube.Cells
 }
 
 func TestDerivedTrustFindsTheUsersKind(t *testing.T) {
@@ -156,8 +158,8 @@ func TestDerivedTrustFindsTheUsersKind(t *testing.T) {
 func BenchmarkAnswer(b *testing.B) {
 	for _, usersPerCluster := range []int{25, 1250} { // 20,000 and a million memberships
 		s, _ := clustered(b, usersPerCluster, 1000, 0.9)
-		stated := &sim.TrustList{ByUser: map[string][]sim.TrustEntry{"u1": {{Evaluator: 1, Confidence: 0.9}, {Evaluator: 2, Confidence: 0.7}}}}
-		for i, trust := range []*sim.TrustList{stated, nil} {
+		stated := &dataset.TrustList{ByUser: map[string][]dataset.TrustEntry{"u1": {{Evaluator: 1, Confidence: 0.9}, {Evaluator: 2, Confidence: 0.7}}}}
+		for i, trust := range []*dataset.TrustList{stated, nil} {
 			b.Run(fmt.Sprint([]string{"stated", "derived"}[i], "/", len(s.Memberships.Cells.Value)), func(b *testing.B) {
 				for s.Trust = trust; b.Loop(); {
 					if _, err := ask(s, "classic and not dark", "u1"); err != nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/suggest"
-	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // comparison compiles a feature test, which gives 0 or 1. As in SQL, an image
@@ -51,7 +51,7 @@ func (e *evaluation) comparison(n *node, negated bool) (clause, error) {
 
 // order returns the function that compares a row of the column with the value,
 // giving -1, 0 or 1. ranks says whether the operator tells below from above.
-func (e *evaluation) order(column *sim.Attribute, value token, ranks bool) (func(row int) int, error) {
+func (e *evaluation) order(column *dataset.Attribute, value token, ranks bool) (func(row int) int, error) {
 	x, err := strconv.ParseFloat(value.text, 64)
 	isNumber := err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
 	// A quoted value is text, so that "007" can be told from "7".

@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/softquery"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // origin says where a membership came from.
@@ -54,7 +56,7 @@ func gradedOnly(x *algos.Sparse) (compact *algos.Sparse, graded []int) {
 func (s *System) profile(user string) (*profile, error) {
 	x, graded := gradedOnly(s.Memberships.Cells)
 	p := &profile{graded: graded, values: make([]float32, x.Cols), origins: slices.Repeat([]origin{fromSystem}, x.Cols)}
-	panel := algos.Panel{System: algos.ColumnMeans(x)}
+	panel := softquery.Panel{System: algos.ColumnMeans(x)}
 	var own []int32
 	var stated []float32
 	row := slices.Index(s.Memberships.Users, user)
@@ -91,11 +93,11 @@ func (s *System) profile(user string) (*profile, error) {
 
 // statedPanel returns the panel of a trust list, and marks the cells that all
 // its evaluators have graded.
-func statedPanel(system []float32, x *algos.Sparse, list []sim.TrustEntry, origins []origin) algos.Panel {
-	trust, votes := make([]algos.Trust, len(list)), make([]int, x.Cols)
+func statedPanel(system []float32, x *algos.Sparse, list []dataset.TrustEntry, origins []origin) softquery.Panel {
+	trust, votes := make([]softquery.Trust, len(list)), make([]int, x.Cols)
 	for i, entry := range list {
 		confidence := float32(entry.Confidence)
-		trust[i] = algos.Trust{Evaluator: entry.Evaluator, Closeness: confidence, Confidence: confidence}
+		trust[i] = softquery.Trust{Evaluator: entry.Evaluator, Closeness: confidence, Confidence: confidence}
 		index, _ := x.Row(entry.Evaluator)
 		for _, j := range index {
 			if votes[j]++; votes[j] == len(list) {
@@ -103,7 +105,7 @@ func statedPanel(system []float32, x *algos.Sparse, list []sim.TrustEntry, origi
 			}
 		}
 	}
-	return algos.NewPanel(system, x, trust)
+	return softquery.NewPanel(system, x, trust)
 }
 
 // A table's size is its users plus its graded pairs.
@@ -117,7 +119,7 @@ const (
 // deriveTrust builds the paper's system (section 2.3): it completes the
 // memberships, clusters the users, and has each trust the closest
 // representatives. Numbers stay exact, as no user has put them into words.
-func (s *System) deriveTrust(x *algos.Sparse, system []float32) (*algos.SoftModel, error) {
+func (s *System) deriveTrust(x *algos.Sparse, system []float32) (*softquery.SoftModel, error) {
 	k, most := s.K, min(x.Rows, maxClustering/(x.Rows+x.Cols))
 	if k == 0 {
 		k = max(1, min(algos.DefaultRepresentatives, most))
@@ -149,7 +151,7 @@ func (s *System) deriveTrust(x *algos.Sparse, system []float32) (*algos.SoftMode
 	if err != nil {
 		return nil, err
 	}
-	return algos.NewSoftModel(system, representatives, algos.SoftOptions{Trusted: s.Trusted, Selectivity: 1}, rng)
+	return softquery.NewSoftModel(system, representatives, softquery.SoftOptions{Trusted: s.Trusted, Selectivity: 1}, rng)
 }
 
 // class returns the memberships of the images in one class, and counts their

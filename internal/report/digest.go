@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/figure"
 	"github.com/cbirlab/cbirlab/internal/stats"
@@ -42,7 +43,7 @@ func pointsIn(c *config.Config, rows int) int { return min(c.Points(), max(1, ro
 func (d *digest) watch(all iter.Seq[stats.Comparison]) iter.Seq[stats.Comparison] {
 	return func(yield func(stats.Comparison) bool) {
 		for c := range all {
-			if c.Point < d.points && c.At == [config.MaxAxes]int{} {
+			if c.Point < d.points && c.At == [study.MaxAxes]int{} {
 				d.comparisons[place{c.Cell, c.Metric}] = c
 			}
 			if !yield(c) {
@@ -65,7 +66,7 @@ func (d *digest) list(metric, rows int) listing {
 	c := d.table.Config
 	m, dims := c.Study.Metrics[metric], c.Dimensions()[:len(c.Sweep)+1]
 	l := listing{Title: figure.MetricLabel(m) + "; higher is better", Names: len(dims), Header: append(table.Names(dims), "mean")}
-	if m.Better == config.Lower {
+	if m.Better == study.Lower {
 		l.Title = figure.MetricLabel(m) + "; lower is better"
 	}
 	l.Header = append(l.Header, "minus "+c.Methods[c.Baseline].Name, "Holm p", "")

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
@@ -25,9 +26,9 @@ const (
 // results returns a table in which method a scores 9, 10, 11 and method b 18, 20, 22, plus the point.
 func results(t testing.TB, text string) *table.Table {
 	var size float64
-	study := &config.Study{Name: "toy", Keys: []config.Key{config.Float(&size, "data.size", 0, 1e6, "the size")},
+	study := &config.Study{Name: "toy", Keys: []study.Key{study.Float(&size, "data.size", 0, 1e6, "the size")},
 		Methods: []config.Builtin{{Name: "a", Label: "A"}, {Name: "b", Label: "B"}}, DefaultMethods: []string{"a", "b"},
-		Metrics: []config.Metric{{Name: "error", Label: "Error", Better: config.Lower}}}
+		Metrics: []study.Metric{{Name: "error", Label: "Error", Better: study.Lower}}}
 	c, err := config.Parse("toy.toml", ".", []byte("study = 'toy'\n"+text), nil, []*config.Study{study})
 	if err != nil {
 		t.Fatal(err)

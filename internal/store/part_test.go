@@ -12,12 +12,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
 
 var sample = &config.Study{Name: "sample", Methods: []config.Builtin{{Name: "a"}}, DefaultMethods: []string{"a"},
-	Metrics: []config.Metric{{Name: "x"}, {Name: "y"}}}
+	Metrics: []study.Metric{{Name: "x"}, {Name: "y"}}}
 
 func claimed(t *testing.T) *Folder {
 	t.Helper()

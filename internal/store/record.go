@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -55,7 +56,7 @@ func (f *fields) next() []byte {
 }
 
 // appendRecord appends the body of a run's line.
-func appendRecord(b []byte, study *config.Study, point, method string, repeat int, run *table.Run) []byte {
+func appendRecord(b []byte, declared *config.Study, point, method string, repeat int, run *table.Run) []byte {
 	kind := lineDone
 	if run.State == table.Failed {
 		kind = lineFailed
@@ -69,8 +70,8 @@ func appendRecord(b []byte, study *config.Study, point, method string, repeat in
 		return strconv.AppendQuote(append(b, ' '), run.Error)
 	}
 	for _, s := range run.Scores {
-		b = append(append(b, ' '), study.Metrics[s.Metric].Name...)
-		if s.At != [config.MaxAxes]int32{} {
+		b = append(append(b, ' '), declared.Metrics[s.Metric].Name...)
+		if s.At != [study.MaxAxes]int32{} {
 			b = strconv.AppendInt(append(b, '@'), int64(s.At[0]), 10)
 			b = strconv.AppendInt(append(b, ','), int64(s.At[1]), 10)
 		}
@@ -80,7 +81,7 @@ func appendRecord(b []byte, study *config.Study, point, method string, repeat in
 }
 
 // parseRun reads the fields of a record from SECONDS on.
-func parseRun(rest fields, state table.State, study *config.Study) (table.Run, bool) {
+func parseRun(rest fields, state table.State, declared *config.Study) (table.Run, bool) {
 	seconds, err := strconv.ParseFloat(string(rest.next()), 64)
 	run := table.Run{State: state, Seconds: seconds}
 	if err == nil && state == table.Failed {
@@ -91,8 +92,8 @@ func parseRun(rest fields, state table.State, study *config.Study) (table.Run, b
 	for err == nil && len(rest) > 0 {
 		name, value, _ := bytes.Cut(rest.next(), []byte{'='})
 		name, axes, _ := bytes.Cut(name, []byte{'@'})
-		s := table.Score{Metric: int32(study.Metric(string(name)))}
-		for axis := 0; len(axes) > 0 && axis < config.MaxAxes && err == nil; axis++ {
+		s := table.Score{Metric: int32(declared.Metric(string(name)))}
+		for axis := 0; len(axes) > 0 && axis < study.MaxAxes && err == nil; axis++ {
 			var digits []byte
 			var at int64
 			digits, axes, _ = bytes.Cut(axes, []byte{','})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
@@ -18,7 +19,7 @@ func (t *Table) WriteTrials(out io.Writer) error {
 	return t.writeRuns(out, append(Names(axes), "metric", "value"), func(w *delimited.Writer, run *Run, lead func()) {
 		for _, s := range run.Scores {
 			lead()
-			WriteCell(w, c, config.Cell{At: [config.MaxAxes]int{int(s.At[0]), int(s.At[1])}}, axes)
+			WriteCell(w, c, config.Cell{At: [study.MaxAxes]int{int(s.At[0]), int(s.At[1])}}, axes)
 			w.Text(c.Study.Metrics[s.Metric].Name)
 			w.Float(s.Value)
 			w.End()
@@ -79,7 +80,7 @@ func Names(dims []config.Dimension) []string {
 func WriteCell(w *delimited.Writer, c *config.Config, cell config.Cell, dims []config.Dimension) {
 	for _, d := range dims {
 		v := c.Coordinate(cell, d)
-		if x, ok := v.Number(); !ok {
+		if x := v.Number; v.Form != study.FormNumber {
 			w.Text(v.String())
 		} else if x == float64(int(x)) {
 			w.Int(int(x))

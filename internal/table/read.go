@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
@@ -82,7 +83,7 @@ func readPlace(r *delimited.Reader, col int, d config.Dimension, places map[stri
 		return readWhole(r, col, 1, math.MaxInt32)
 	}
 	if x, ok := r.Number(col); ok { // a number has many spellings
-		if place, ok := places[config.NumberValue(x).String()]; ok {
+		if place, ok := places[study.NumberValue(x).String()]; ok {
 			places[strings.Clone(r.Cell(col))] = place
 			return place
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 )
 
@@ -39,9 +40,9 @@ const (
 
 // Score is one figure of a run.
 type Score struct {
-	At     [config.MaxAxes]int32 // the position on each axis; 0 is "all"
-	Metric int32                 // index into Study.Metrics
-	Value  float64               // NaN if undefined in this trial
+	At     [study.MaxAxes]int32 // the position on each axis; 0 is "all"
+	Metric int32                // index into Study.Metrics
+	Value  float64              // NaN if undefined in this trial
 }
 
 // CompareScores orders scores by their axes, then by metric.

@@ -4,6 +4,7 @@ package tabletest
 import (
 	"testing"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -12,15 +13,15 @@ import (
 // data.file and model.y; the metrics error and gain; and the axis scope.
 var Study = &config.Study{
 	Name: "toy",
-	Keys: []config.Key{
-		config.Float(new(float64), "data.x", -1e9, 1e9, ""),
-		config.Path(new(string), "data.file", ""),
-		config.Float(new(float64), "model.y", -1e9, 1e9, ""),
+	Keys: []study.Key{
+		study.Float(new(float64), "data.x", -1e9, 1e9, ""),
+		study.Path(new(string), "data.file", ""),
+		study.Float(new(float64), "model.y", -1e9, 1e9, ""),
 	},
 	Methods:        []config.Builtin{{Name: "a"}, {Name: "b"}, {Name: "c"}, {Name: "truth", Reference: true}},
 	DefaultMethods: []string{"a", "b"},
-	Metrics:        []config.Metric{{Name: "error", Better: config.Lower, Floor: 0.001}, {Name: "gain", Better: config.Higher}},
-	Axes:           []config.Axis{{Name: "scope"}},
+	Metrics:        []study.Metric{{Name: "error", Better: study.Lower, Floor: 0.001}, {Name: "gain", Better: study.Higher}},
+	Axes:           []study.Axis{{Name: "scope"}},
 }
 
 // Trial is one method on one trial.
@@ -52,8 +53,8 @@ func Add(t *table.Table, kind table.Score, value func(Trial) float64) {
 	c := t.Config
 	for point := range c.Points() {
 		at := c.At(point)
-		x, _ := at[0].Number()
-		y, _ := at[2].Number()
+		x := at[0].Number
+		y := at[2].Number
 		for method, m := range c.Methods {
 			runs := t.Runs(point, method)
 			for repeat := range runs {

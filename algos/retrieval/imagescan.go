@@ -1,0 +1,264 @@
+package retrieval
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/kernel"
+)
+
+// A search has two passes. A vector kernel gives each image a 15-bit key whose
+// error is bounded. The few images whose keys leave them a chance are then
+// scored in float64, so the result is that of scoring every image exactly.
+
+// shelf gives images their slots in a scan table, database by database.
+type shelf struct {
+	start []int   // database d has the slots start[d]:start[d+1]
+	image []int32 // in each slot; -1 in the padding
+}
+
+// span is a run of slots.
+type span struct{ from, to int }
+
+// newShelf keeps the order of the images within each database.
+func newShelf(c *Corpus, images []int32) shelf {
+	const line = 32 // keys in a cache line; each database starts on one
+	s := shelf{start: make([]int, c.Databases+1)}
+	for _, i := range images {
+		s.start[c.Database[i]+1]++
+	}
+	for d := range c.Databases {
+		s.start[d+1] = s.start[d] + (s.start[d+1]+line-1)/line*line
+	}
+	// A scan may run a tile past its end. An odd count of lines keeps the columns
+	// of a table in different cache sets.
+	s.image = slices.Repeat([]int32{-1}, (s.start[c.Databases]+kernel.ScanTile)|line)
+	next := slices.Clone(s.start)
+	for _, i := range images {
+		s.image[next[c.Database[i]]] = i
+		next[c.Database[i]]++
+	}
+	return s
+}
+
+// byZeros orders the rows by which of their first eight cells are 0. Eq. 7-8 end
+// at an image's first such feature, so whole vectors of images then end early.
+func byZeros(m *algos.Matrix) []int32 {
+	var start [257]int
+	kind, order := make([]uint8, m.Rows), make([]int32, m.Rows)
+	for i := range kind {
+		for _, v := range m.Row(i)[:min(8, m.Cols)] {
+			kind[i] = kind[i]<<1 | uint8(min(math.Float32bits(v), 1))
+		}
+		start[int(kind[i])+1]++
+	}
+	for k := range 256 {
+		start[k+1] += start[k]
+	}
+	for i, k := range kind {
+		order[start[k]] = int32(i)
+		start[k]++
+	}
+	return order
+}
+
+func wholeTiles(n int) int { return (n + kernel.ScanTile - 1) / kernel.ScanTile * kernel.ScanTile }
+
+// scanner holds the buffers of one search at a time. A slice that it returns
+// lasts until its next scan.
+type scanner struct {
+	spans       []span
+	keys, peaks []uint16
+	found       []int32
+	listed      []uint16
+	kth         int
+	bins        []kernel.Bin
+	hits        []Hit
+
+	// For walks and affinities. The masses, by image and by pattern, are 0 between searches.
+	mass, patternMass []float64
+	reached, members  []int
+	entered           []int32
+}
+
+// scan has fill write the keys of the chosen databases, each call from the given
+// slot on, and returns the shortlist for k.
+func (s *scanner) scan(sh *shelf, within []bool, k, slack int, fill func(keys []uint16, slot int)) []int32 {
+	s.spans = s.spans[:0]
+	total := 0
+	for d, chosen := range within {
+		if !chosen {
+			continue
+		}
+		if d == 0 || !within[d-1] {
+			s.spans = append(s.spans, span{from: sh.start[d]})
+		}
+		s.spans[len(s.spans)-1].to = sh.start[d+1]
+		total += sh.start[d+1] - sh.start[d]
+	}
+	keys := slices.Grow(s.keys[:0], total+kernel.ScanTile)[:total+kernel.ScanTile]
+	s.keys, total = keys, 0
+	for _, run := range s.spans {
+		fill(keys[total:][:wholeTiles(run.to-run.from)], run.from)
+		total += run.to - run.from
+	}
+	clear(keys[total:])
+	return s.shortlist(keys[:wholeTiles(total)], k, slack, sh, s.spans)
+}
+
+// shortlist returns the images whose keys are within slack of the kth largest, in
+// slot order. The keys are those of the spans, end to end. It leaves the keys of
+// those images in s.listed, and the kth largest in s.kth.
+func (s *scanner) shortlist(keys []uint16, k, slack int, sh *shelf, spans []span) []int32 {
+	found := slices.Grow(s.found[:0], len(keys))[:len(keys)]
+	found = found[:kernel.AtLeast(found, keys, uint16(max(0, s.reachedBy(keys, k)-slack)))]
+	listed := slices.Grow(s.listed[:0], wholeTiles(len(found)))[:wholeTiles(len(found))]
+	clear(listed)
+	for u, at := range found {
+		listed[u] = keys[at]
+	}
+	s.kth = kernel.KthLargest(listed, k)
+	s.found, s.listed = found[:0], listed[:0]
+	before := 0
+	for u, at := range found {
+		for len(spans) > 0 && int(at) >= before+spans[0].to-spans[0].from {
+			before, spans = before+spans[0].to-spans[0].from, spans[1:]
+		}
+		if len(spans) == 0 || int(listed[u]) < s.kth-slack {
+			continue
+		}
+		if i := sh.image[spans[0].from+int(at)-before]; i >= 0 {
+			s.found, s.listed = append(s.found, i), append(s.listed, listed[u])
+		}
+	}
+	return s.found
+}
+
+// reachedBy returns a value that at least k keys reach, or 0. It is the kth
+// largest among the maxima of 2k or more disjoint sets of keys, which few more
+// than k keys pass.
+func (s *scanner) reachedBy(keys []uint16, k int) int {
+	const tile = kernel.ScanTile
+	tiles := len(keys) / tile
+	parts := min(tiles, 2*k/tile+1)
+	s.peaks = slices.Grow(s.peaks[:0], parts*tile)[:parts*tile]
+	for p := range parts {
+		kernel.Peaks(s.peaks[p*tile:], keys[p*tiles/parts*tile:(p+1)*tiles/parts*tile])
+	}
+	return kernel.KthLargest(s.peaks, k)
+}
+
+// l1Table holds rows in fixed point, column by column, each column measured from
+// its lowest value. Since |a-b| = a + b - 2 min(a,b), the row nearest to a query
+// has the largest overlap with it, less half its own sum. A last column supplies
+// that second term, and a scan skips the columns in which the query is lowest.
+type l1Table struct {
+	shelf  *shelf
+	cells  []uint16
+	lowest []float32
+	scale  float64
+}
+
+func newL1Table(sh *shelf, rows *algos.Matrix) *l1Table {
+	slots := len(sh.image)
+	t := &l1Table{shelf: sh, cells: make([]uint16, (rows.Cols+1)*slots), lowest: slices.Clone(rows.Row(0))}
+	sums, heaviest := make([]float64, rows.Rows), math.Inf(-1)
+	for i := range sums {
+		sum := 0.0
+		for f, v := range rows.Row(i) {
+			if sum += float64(v); v < t.lowest[f] {
+				t.lowest[f] = v
+			}
+		}
+		sums[i], heaviest = sum, max(heaviest, sum)
+	}
+	extent := heaviest
+	for _, v := range t.lowest {
+		extent -= float64(v)
+	}
+	t.scale = (kernel.MaxKey - 1) / max(extent, 1)
+	for slot, i := range sh.image {
+		if i >= 0 {
+			for f, v := range rows.Row(int(i)) {
+				t.cells[f*slots+slot] = uint16((float64(v) - float64(t.lowest[f])) * t.scale)
+			}
+			t.cells[rows.Cols*slots+slot] = uint16((heaviest - sums[i]) / 2 * t.scale)
+		}
+	}
+	return t
+}
+
+// only returns the table of another shelf, whose images are in the same order as
+// this one's.
+func (t *l1Table) only(sh *shelf) *l1Table {
+	part := &l1Table{sh, make([]uint16, (len(t.lowest)+1)*len(sh.image)), t.lowest, t.scale}
+	var moves [][2]int32
+	from := 0
+	for to, i := range sh.image {
+		if i >= 0 {
+			from += slices.Index(t.shelf.image[from:], i)
+			moves = append(moves, [2]int32{int32(from), int32(to)})
+		}
+	}
+	for f := range len(t.lowest) + 1 {
+		source, target := t.cells[f*len(t.shelf.image):], part.cells[f*len(sh.image):]
+		for _, move := range moves {
+			target[move[1]] = source[move[0]]
+		}
+	}
+	return part
+}
+
+// bins returns the query in the table's units. Each bin lowers a key by less than 1.
+func (t *l1Table) bins(bins []kernel.Bin, query []float32) []kernel.Bin {
+	bins, slots := bins[:0], len(t.shelf.image)
+	for f, v := range query {
+		if above := float64(v) - float64(t.lowest[f]); above > 0 {
+			bins = append(bins, kernel.Bin{Column: f * slots, Value: uint16(min(above*t.scale, kernel.MaxKey))})
+		}
+	}
+	return append(bins, kernel.Bin{Column: len(query) * slots, Value: kernel.MaxKey})
+}
+
+// shortlist returns images of the databases, among them the k nearest to query.
+func (t *l1Table) shortlist(s *scanner, query []float32, within []bool, k int) []int32 {
+	s.bins = t.bins(s.bins, query)
+	return s.scan(t.shelf, within, k, len(s.bins)+1, func(keys []uint16, slot int) {
+		kernel.Overlap(keys, t.cells[slot:], s.bins)
+	})
+}
+
+// Hit is one image of a ranking.
+type Hit struct {
+	Image int
+	Score float64 // higher is better
+	tie   float64 // orders equal scores; the lower image wins after that
+}
+
+func (a *Hit) before(b *Hit) bool {
+	if a.Score != b.Score {
+		return a.Score > b.Score
+	}
+	return a.tie > b.tie || a.tie == b.tie && a.Image < b.Image
+}
+
+// bestHits moves the best k hits to the front, in order, and returns them.
+func bestHits(hits []Hit, k int) []Hit {
+	k = min(k, len(hits))
+	if k > 256 {
+		slices.SortFunc(hits, func(a, b Hit) int {
+			return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.tie, a.tie), a.Image-b.Image)
+		})
+		return hits[:k]
+	}
+	for i, hit := range hits {
+		at := min(i, k)
+		for ; at > 0 && hit.before(&hits[at-1]); at-- {
+			hits[at] = hits[at-1]
+		}
+		hits[at] = hit
+	}
+	return hits[:k]
+}

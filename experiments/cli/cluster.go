@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/experiments"
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/delimited"
+	"github.com/cbirlab/cbirlab/internal/machine"
+	"github.com/cbirlab/cbirlab/internal/progress"
+	"github.com/cbirlab/cbirlab/internal/replace"
+	"github.com/cbirlab/cbirlab/sim/dataset"
+)
+
+// clusterFlags are the flags of the cluster command.
+type clusterFlags struct {
+	job               experiments.ClusterJob
+	scale             []float64
+	centroids, filled string
+	workers           int
+}
+
+func clusterCommand() *cobra.Command {
+	var f clusterFlags
+	cmd := &cobra.Command{
+		Use:   "cluster RATINGS",
+		Short: "Cluster the users of a ratings file, and fill its holes",
+		Long: `Cluster the users of a ratings file, long (user,item,rating) or wide (a row for
+each user), and print user,cluster. Clusters are numbered from 1. Without -k,
+loo chooses the number of clusters from the data and other methods take 6.`,
+		Example: "  cbirlab cluster ratings.csv > clusters.csv\n" +
+			"  cbirlab cluster ratings.csv -k 8 --method edc --centroids centroids.csv --filled filled.csv",
+		Args: oneArgument("RATINGS"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			f.job.Path = args[0]
+			return f.run(cmd)
+		},
+	}
+	flags, methods := cmd.Flags(), experiments.ClusterMethods()
+	flags.IntVarP(&f.job.K, "clusters", "k", 0, "number of clusters")
+	flags.StringVar(&f.job.Method, "method", "loo", "one of "+strings.Join(methods, ", "))
+	flags.StringVar(&f.centroids, "centroids", "", "write a row for each cluster to this `file`")
+	flags.StringVar(&f.filled, "filled", "", "write a row for each user, with its holes filled, to this `file`")
+	flags.Float64SliceVar(&f.scale, "range", nil, "the scale's `low,high` (default: the lowest and highest rating)")
+	flags.Lookup("range").DefValue = "" // or the help adds "(default [])"
+	flags.StringSliceVar(&f.job.Reading.MissingValues, "missing-values", nil, "`cells` that mean \"not rated\", beside empty ones and NA")
+	flags.StringVar(&f.job.Reading.Duplicates, "duplicates", "error", "for a rating given twice: "+strings.Join(dataset.DuplicateRules, ", "))
+	flags.StringArrayVar(&f.job.Sets, "set", nil, "set a model key, as `model.key=value`; may be repeated")
+	flags.Uint64Var(&f.job.Seed, "seed", 1, "seed of the method's random choices")
+	flags.IntVar(&f.workers, "workers", machine.CPUs(), "threads to use; it never changes a result")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(methods, cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}
+
+func (f *clusterFlags) check(cmd *cobra.Command) error {
+	switch {
+	case f.job.K < 1 && cmd.Flags().Changed("clusters"):
+		return fmt.Errorf("-k %d is not allowed; expected 1 or more", f.job.K)
+	case f.scale != nil && (len(f.scale) != 2 || !(f.scale[0] < f.scale[1])):
+		return fmt.Errorf("--range %v is not allowed; expected low,high, as in --range=-10,10", f.scale)
+	case f.filled != "" && f.centroids != "" && config.RealPath(f.filled) == config.RealPath(f.centroids):
+		return fmt.Errorf("--centroids and --filled both name %s", f.filled)
+	}
+	copy(f.job.Reading.Range[:], f.scale)
+	return cmp.Or(checkWorkers(f.workers), checkOutput("--centroids", f.centroids, f.job.Path), checkOutput("--filled", f.filled, f.job.Path))
+}
+
+func (f *clusterFlags) run(cmd *cobra.Command) error {
+	if err := f.check(cmd); err != nil {
+		return err
+	}
+	stop := showLife(cmd.ErrOrStderr(), "working")
+	ratings, fit, err := f.job.Run(cmd.Context(), experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()})
+	if stop(); err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", strings.ToLower(f.job.Method), delimited.Count(fit.Centroids.Rows, "cluster"))
+	if err = f.writeFiles(cmd, ratings, fit); err == nil {
+		err = ratings.WriteClusters(cmd.OutOrStdout(), fit.Labels)
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
+		return failure{err}
+	}
+	return err
+}
+
+func (f *clusterFlags) writeFiles(cmd *cobra.Command, ratings *dataset.Ratings, fit *algos.Fit) error {
+	ctx, stop := interruptible(cmd) // so that Ctrl-C leaves no half-written file
+	defer stop()
+	if f.centroids != "" {
+		if err := replace.File(f.centroids, func(w io.Writer) error { return ratings.WriteCentroids(w, fit.Centroids) }); err != nil {
+			return err
+		}
+	}
+	if f.filled == "" {
+		return nil
+	}
+	meter := progress.Start(cmd.ErrOrStderr(), "filling users", len(ratings.Users))
+	defer meter.Stop()
+	return replace.File(f.filled, func(w io.Writer) error {
+		return ratings.WriteFilled(w, fit.Predict, func() error {
+			meter.Add(1)
+			return ctx.Err()
+		})
+	})
+}

@@ -1,0 +1,101 @@
+// Package cli holds the commands of cbirlab, so that another module can build its
+// own binary with further methods, metrics, generators and studies.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cbirlab/cbirlab/internal/machine"
+	"github.com/cbirlab/cbirlab/internal/store"
+)
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// failure marks an error that is not the fault of the input: a failed trial, a
+// failed gate, or results that could not be written.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// failed marks err, if there is one, as a failure.
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+// Main runs the command line of this process, and exits.
+func Main() {
+	machine.PaceCollector()
+	os.Exit(execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// execute runs one command line and returns the exit code.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		fmt.Fprintln(stderr, "cbirlab: interrupted")
+		return exitInterrupted
+	}
+	fmt.Fprintln(stderr, "cbirlab:", err)
+	if _, ok := errors.AsType[failure](err); ok || errors.Is(err, syscall.ENOSPC) {
+		return exitFailed
+	}
+	return exitBadInput
+}
+
+// interruptible returns a context that ends on Ctrl-C or SIGTERM, for commands
+// that have work to keep. The others simply die of the signal, as does any
+// command on a second one.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+func init() { cobra.AddTemplateFunc("build", store.Build) }
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "cbirlab",
+		Short:         "Experiments on soft queries and Markov Model Mediator image retrieval",
+		Example:       "  cbirlab reproduce\n  cbirlab show incomplete > mine.toml\n  cbirlab run mine.toml --set repeats=3",
+		Version:       store.Version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate(`cbirlab {{.Version}}, build {{printf "%.12s" build}}` + "\n")
+	root.SetFlagErrorFunc(explainFlag)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Experiments:", reproduceCommand(), runCommand(), reportCommand(), checkCommand(), replayCommand(),
+		listCommand(), showCommand(), generateCommand())
+	group("On your own files, with no config:", clusterCommand(), queryCommand(), featuresCommand(), partitionCommand(), searchCommand())
+	return root
+}

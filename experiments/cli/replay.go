@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cbirlab/cbirlab/internal/suggest"
+	"github.com/cbirlab/cbirlab/internal/table"
+)
+
+func replayCommand() *cobra.Command {
+	var flags planFlags
+	var name string
+	var point, repeat int
+	cmd := &cobra.Command{
+		Use:   "replay CONFIG --method M",
+		Short: "Run one method on one trial, to see why it fails",
+		Long: `Run one method on one trial by itself and print its rows. A panic shows its
+stack, and an outside program's stderr is passed through. Nothing is stored.`,
+		Example:           "  cbirlab replay shahabi-fig1a --method eici --point 5 --repeat 2",
+		Args:              oneArgument("CONFIG"),
+		ValidArgsFunction: completeConfigs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			plan, err := flags.plan(cmd.Context(), cmd, args[0])
+			if err != nil {
+				return err
+			}
+			c, ctx := plan.Config, cmd.Context()
+			method := c.Method(name)
+			if method < 0 {
+				return fmt.Errorf("--method: %q is not a method of %s; %s", name, c.Source, suggest.Hint(name, c.MethodNames()))
+			}
+			if c.Methods[method].Program != nil { // it must be stopped with us
+				var stop func()
+				ctx, stop = interruptible(cmd)
+				defer stop()
+			}
+			run, err := plan.Replay(ctx, point, method, repeat)
+			if err != nil {
+				return err
+			}
+			if run.State == table.Failed {
+				return failure{errors.New(run.Error)}
+			}
+			t := table.New(c)
+			t.Runs(point, method)[repeat] = run
+			return failed(t.WriteTrials(cmd.OutOrStdout()))
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&name, "method", "", "the method to run")
+	trialFlags(cmd, &point, &repeat)
+	return cmd
+}
+
+func trialFlags(cmd *cobra.Command, point, repeat *int) {
+	cmd.Flags().IntVar(point, "point", 0, "the sweep point, counted from 0 in the order of trials.csv")
+	cmd.Flags().IntVar(repeat, "repeat", 0, "the repeat, counted from 0")
+}
