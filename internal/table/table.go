@@ -38,11 +38,20 @@ const (
 	Done
 )
 
+// Groups is the number of fixed groups into which the users of real data (for
+// images, the queries) are divided. Intervals come from leaving each group out.
+const Groups = 20
+
 // Score is one figure of a run.
 type Score struct {
 	At     [study.MaxAxes]int32 // the position on each axis; 0 is "all"
 	Metric int32                // index into Study.Metrics
 	Value  float64              // NaN if undefined in this trial
+	// LeftOut has, for each of the Groups, the score without that group's users.
+	// A user is in the same group in every repeat and for every method. Without a
+	// group that has no scored user, the score is Value; with no user left, it is
+	// NaN. LeftOut is nil on simulated data, where each repeat has new users.
+	LeftOut []float64
 }
 
 // CompareScores orders scores by their axes, then by metric.
