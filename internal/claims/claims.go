@@ -29,7 +29,18 @@ const (
 // Result is the verdict on one claim, with its evidence.
 type Result struct {
 	ID, Says, Source string
-	Verdict          Verdict
+	Question         bool    // it is a question of our own, which no tally counts
+	Verdict          Verdict // under the default reading
+
+	// Standing is "" if the config has [readings] and only the default one was run.
+	Standing Standing
+	// Outcomes has one verdict for each reading, if they were run. The default
+	// reading comes first, and the first key varies slowest.
+	Outcomes []Outcome
+	// If the claim depends on the reading, DecidingKey is the key of [readings]
+	// that matters most. The claim holds under HoldsUnder and fails under FailsUnder.
+	DecidingKey            string
+	HoldsUnder, FailsUnder Reading
 
 	// Claim is the id in the config. With each, ID adds the Value of that Key.
 	Claim, Key, Value string
@@ -71,7 +82,8 @@ func Judge(t *table.Table) (results []Result, notes []string, err error) {
 			}
 			if empty == nil {
 				r := decide(c, all, claim.Most)
-				r.ID, r.Says, r.Source = id, claim.Says, claim.Source
+				r.ID, r.Says, r.Source, r.Question = id, claim.Says, claim.Source, claim.Question
+				r.Standing = standingOf(r.Verdict)
 				r.Claim, r.Key, r.Value = claim.ID, part.key, part.value
 				results = append(results, r)
 				continue

@@ -14,7 +14,9 @@ const MaxChecks = 1_000_000
 // Claim is one [[claim]] table: a statement, and the tests that must all hold.
 type Claim struct {
 	ID, Says, Source string
-	Tests            []Test
+	// Question marks a question of the config's author, which its source does not assert.
+	Question bool
+	Tests    []Test
 	// Most weakens the claim from all of its checks to more than half of them.
 	Most bool
 	// Each lists the values of a swept key that get a verdict of their own. It
@@ -59,7 +61,7 @@ var (
 
 func (c *Config) decodeClaim(n *node) Claim {
 	var claim Claim
-	n.only(slices.Concat([]string{"id", "says", "source", "holds_in", "each", "and"}, testKeys)...)
+	n.only(slices.Concat([]string{"id", "says", "source", "kind", "holds_in", "each", "and"}, testKeys)...)
 	n.text("id", &claim.ID)
 	n.text("says", &claim.Says)
 	n.text("source", &claim.Source)
@@ -71,7 +73,9 @@ func (c *Config) decodeClaim(n *node) Claim {
 	case slices.ContainsFunc(c.Claims, func(other Claim) bool { return other.ID == claim.ID }):
 		n.fail("id", "%q is the id of an earlier claim", claim.ID)
 	}
-	share := "all"
+	kind, share := "claim", "all"
+	n.bind(study.Choice(&kind, "kind", "", "claim", "question"))
+	claim.Question = kind == "question"
 	n.bind(study.Choice(&share, "holds_in", "", "all", "most"))
 	claim.Most = share == "most"
 
