@@ -28,7 +28,7 @@ func TestOutsideProgramIsStartedOnceAndScored(t *testing.T) {
 	r.write(t, "mine.sh", echoX)
 	results, messages, _ := r.run(t)
 	for repeat, run := range results.Runs(0, 1) {
-		if run.State != table.Done || run.Scores[0] != results.Runs(0, 0)[repeat].Scores[0] {
+		if run.State != table.Done || run.Scores[0].Value != results.Runs(0, 0)[repeat].Scores[0].Value {
 			t.Fatalf("repeat %d: %+v; %s", repeat, run, messages)
 		}
 	}

@@ -17,6 +17,7 @@ type check struct {
 	against int         // a method, or -1
 
 	n                int
+	over             stats.Over
 	value, low, high float64
 	// inside is the t statistic against the nearer bound: positive within the
 	// bounds, negative outside them, and NaN if nothing can be tested.
@@ -92,46 +93,47 @@ func pairs(c *config.Config, cell config.Cell, along config.Filter) func(yield f
 // estimate fills in the check's figures, and reports whether it has any rows.
 func (k *check) estimate(t *table.Table) bool {
 	found, scale := true, 1.0
-	values := func(cell config.Cell) []float64 {
+	values := func(cell config.Cell) table.Sample {
 		s := t.Get(cell, k.test.Metric)
 		k.incomplete = k.incomplete || s.Unfinished > 0
 		found = found && (s.Unfinished == len(s.Values) || t.Reports(cell, k.test.Metric))
-		for i, x := range s.Values {
+		for _, x := range s.Values {
 			if math.Abs(x) > scale {
 				scale = math.Abs(x)
 			}
-			if k.test.Ideal != 0 { // the shortfall, which is positive
-				s.Values[i] = (k.test.Ideal - x) * float64(t.Config.Study.Metrics[s.Metric].Better)
-			}
 		}
-		return s.Values
+		if k.test.Ideal != 0 { // the shortfall, which is positive
+			better := float64(t.Config.Study.Metrics[s.Metric].Better)
+			return s.Map(func(x float64) float64 { return (k.test.Ideal - x) * better })
+		}
+		return s.Sample
 	}
-	rival := func(cell config.Cell) []float64 {
+	rival := func(cell config.Cell) table.Sample {
 		cell.Method = k.against
 		return values(cell)
 	}
-	lead := func(cell config.Cell) []float64 { // the value, less any rival's
+	lead := func(cell config.Cell) table.Sample { // the value, less any rival's
 		if k.against < 0 {
 			return values(cell)
 		}
-		return minus(values(cell), rival(cell))
+		return values(cell).Minus(rival(cell))
 	}
 
 	var e stats.Evidence
 	switch measure := k.test.Measure; {
 	case measure == config.Spread:
-		e = stats.Spread(values(k.cell))
+		e = stats.Spread(values(k.cell).Values)
 	case measure == config.Ratio && k.against >= 0:
 		e = stats.Ratio(values(k.cell), rival(k.cell))
 	case measure == config.Ratio:
 		e = stats.Ratio(values(k.cell), values(k.earlier))
 	case measure == config.Change:
-		e = stats.Mean(minus(lead(k.cell), lead(k.earlier)))
+		e = stats.Mean(lead(k.cell).Minus(lead(k.earlier)))
 	default:
 		e = stats.Mean(lead(k.cell))
 	}
 	b := k.test.Bounds
-	k.n, k.value, k.low, k.high = e.N, e.Value, e.Low, e.High
+	k.n, k.over, k.value, k.low, k.high = e.N, e.Over, e.Value, e.Low, e.High
 	k.inside = min(inside(e, b.Low, 1, b.OpenLow, scale), inside(e, b.High, -1, b.OpenHigh, scale))
 	return found
 }
@@ -153,11 +155,4 @@ func inside(e stats.Evidence, bound, sign float64, open bool, scale float64) flo
 		return math.Inf(1)
 	}
 	return sign * e.T(bound)
-}
-
-func minus(a, b []float64) []float64 {
-	for i := range a {
-		a[i] -= b[i]
-	}
-	return a
 }

@@ -54,8 +54,9 @@ type Result struct {
 	Measure             string  // such as "degradation of edc minus inp"
 	At                  string  // such as "data.missing=0.9"; "" without a sweep
 	Bounds              string  // such as "at most 0"
-	N                   int     // repeats
+	N                   int     // repeats, or on real data the groups of users
 	Estimate, Low, High float64 // with the 95% interval; NaN where undefined
+	Covers              string  // such as "the sampling of users"; "" for repeats
 
 	// Repeats is about how many repeats would decide an inconclusive claim; 0 if unknown.
 	Repeats int
@@ -177,6 +178,9 @@ func decide(c *config.Config, all []check, most bool) Result {
 	k := all[fatal-1]
 	r.Measure, r.At, r.Bounds = k.measure(c), c.CellName(k.cell, k.test.Along.Dimension), bounds(k.test.Bounds)
 	r.N, r.Estimate, r.Low, r.High = k.n, k.value, k.low, k.high
+	if k.over == stats.Users {
+		r.Covers = k.over.Text(c)
+	}
 	switch {
 	case r.Failed >= fatal:
 		r.Verdict = Fails
@@ -188,6 +192,8 @@ func decide(c *config.Config, all []check, most bool) Result {
 		r.Note = "A ratio needs a denominator that is above 0; test a difference or a change instead."
 	case math.IsNaN(k.inside):
 		r.Note = "The measure is undefined here."
+	case k.over == stats.Users:
+		r.Note = fmt.Sprintf("It would take data from more %s to decide.", k.over.Name(c))
 	case k.inside < 0:
 		r.setRepeats(stats.RepeatsNeeded(k.n, k.inside, stats.Alpha/float64(needed)), c.Repeats)
 	default:

@@ -24,6 +24,9 @@ func (r *Result) Evidence() string {
 		b.WriteString("The ")
 	}
 	fmt.Fprintf(&b, "%s is %s; claimed: %s.", r.Measure, stats.Text(r.Estimate, r.Low, r.High), r.Bounds)
+	if r.Covers != "" {
+		fmt.Fprintf(&b, " The interval covers %s.", r.Covers)
+	}
 	if r.Repeats > 0 {
 		fmt.Fprintf(&b, " About %d repeats would decide.", r.Repeats)
 	}

@@ -17,6 +17,8 @@ type Study struct {
 	// one that is defined on its data.
 	Metrics []study.Metric
 	Axes    []study.Axis // at most MaxAxes
+	// Population names what a real data set is a sample of, if that is not "users".
+	Population string
 }
 
 // Builtin describes a built-in method.

@@ -35,7 +35,7 @@ type Figure struct {
 	parts       []*part
 	configTitle string
 	shortfall   string
-	repeats     int
+	config      *config.Config
 	sheet       *sheet
 }
 
@@ -105,7 +105,7 @@ func byName(c *config.Config) [][]config.Figure {
 
 // build makes one figure of the tables that share a name.
 func build(t *table.Table, specs []config.Figure) *Figure {
-	f := &Figure{Name: specs[0].Name, configTitle: t.Config.Title, shortfall: t.Shortfall(), repeats: t.Config.Repeats}
+	f := &Figure{Name: specs[0].Name, configTitle: t.Config.Title, shortfall: t.Shortfall(), config: t.Config}
 	var series []config.Dimension
 	for _, s := range specs {
 		w := &f.spec
@@ -208,12 +208,23 @@ func (f *Figure) caption() string {
 	return text
 }
 
+// over returns what the figure's intervals cover.
+func (f *Figure) over() (over stats.Over) {
+	for _, p := range f.parts {
+		for _, pan := range p.panels {
+			for _, c := range pan.curves {
+				for _, pt := range c.points {
+					over |= pt.x.Over | pt.y.Over
+				}
+			}
+		}
+	}
+	return over
+}
+
 // Key says how to read the figure's marks. It follows the caption.
 func (f *Figure) Key() string {
-	text := fmt.Sprintf("Means of %d repeats, with 95%% intervals.", f.repeats)
-	if f.repeats == 1 {
-		text = NumberKey(1)
-	}
+	text := f.over().Key(f.config, "with the 95% interval")
 	if f.sheet.dodged {
 		text += " Markers that would overlap are set side by side."
 	}

@@ -68,10 +68,10 @@ func (p *part) curve(cell config.Cell, metric int) curve {
 
 	for _, at := range p.along.places {
 		cell = p.move(cell, p.along, at)
-		pt := point{y: stats.Summarise(p.table.Get(cell, metric).Values)}
+		pt := point{y: stats.Of(p.table.Get(cell, metric).Sample)}
 		switch {
 		case len(p.spec.XMetric) > 0:
-			pt.x = stats.Summarise(p.table.Get(cell, p.spec.XMetric[0]).Values)
+			pt.x = stats.Of(p.table.Get(cell, p.spec.XMetric[0]).Sample)
 		case p.categorical:
 			pt.x = stats.Summarise([]float64{float64(len(c.points))})
 		default:

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/stats"
 )
 
@@ -28,12 +29,9 @@ func Number(s stats.Summary) string {
 	}
 }
 
-// NumberKey says how to read the Numbers of so many repeats.
-func NumberKey(repeats int) string {
-	if repeats == 1 {
-		return "One repeat, so there are no intervals."
-	}
-	return "Means of " + strconv.Itoa(repeats) + " repeats, ± half the 95% interval."
+// NumberKey says how to read Numbers whose intervals cover over.
+func NumberKey(c *config.Config, over stats.Over) string {
+	return over.Key(c, "± half the 95% interval")
 }
 
 // magnitude returns the power of ten of x's first digit.

@@ -26,7 +26,7 @@ var notInLabel = regexp.MustCompile(`[^A-Za-z0-9.-]+`)
 // writeTeX writes table environments for \input. They need booktabs and nothing else.
 func (f *Figure) writeTeX(w io.Writer) error {
 	grids, remark := f.Grids()
-	caption := strings.Join(slices.Concat([]string{f.Caption, NumberKey(f.repeats)}, f.notes, []string{remark, f.shortfall}), " ")
+	caption := strings.Join(slices.Concat([]string{f.Caption, NumberKey(f.config, f.over())}, f.notes, []string{remark, f.shortfall}), " ")
 
 	// In two columns, a table spans both if its figure does. In one, table* is just a table.
 	begin, end := "\\begin{table}[htbp]\n", "\\end{table}\n"

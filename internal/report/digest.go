@@ -14,16 +14,14 @@ import (
 	"github.com/cbirlab/cbirlab/internal/table"
 )
 
-// The most rows of one metric's table.
-const (
-	terminalRows = 64
-	pageRows     = 300
-)
+// mostRows is the size past which a metric's table is left to the CSV files. A
+// table is shown whole or not at all, since a part could lack the winner.
+const mostRows = 1000
 
-// digest holds the overall figures of the first sweep points: as many as a person would read.
+// digest holds the overall figures of each method and sweep point.
 type digest struct {
 	table       *table.Table
-	points      int
+	tooLong     bool
 	comparisons map[place]stats.Comparison
 }
 
@@ -33,17 +31,37 @@ type place struct {
 }
 
 func newDigest(t *table.Table) *digest {
-	return &digest{table: t, points: pointsIn(t.Config, pageRows), comparisons: map[place]stats.Comparison{}}
+	return &digest{table: t, tooLong: t.Config.Points()*len(t.Config.Methods) > mostRows, comparisons: map[place]stats.Comparison{}}
 }
 
-// pointsIn returns how many sweep points fit in so many rows.
-func pointsIn(c *config.Config, rows int) int { return min(c.Points(), max(1, rows/len(c.Methods))) }
+// mainMetrics returns the metrics whose tables, between them, show every method
+// at every sweep point: for each of those, the first metric that it has.
+func (d *digest) mainMetrics() []int {
+	t := d.table
+	metrics := []int{t.MainMetric()}
+	if d.tooLong {
+		return metrics
+	}
+	var cell config.Cell
+	for cell.Point = range t.Config.Points() {
+		for cell.Method = range t.Config.Methods {
+			for metric := range t.Config.Study.Metrics {
+				if stats.Of(t.Get(cell, metric).Sample).N > 0 {
+					metrics = append(metrics, metric)
+					break
+				}
+			}
+		}
+	}
+	slices.Sort(metrics)
+	return slices.Compact(metrics)
+}
 
 // watch passes the comparisons on and keeps its own, so that they are worked out once.
 func (d *digest) watch(all iter.Seq[stats.Comparison]) iter.Seq[stats.Comparison] {
 	return func(yield func(stats.Comparison) bool) {
 		for c := range all {
-			if c.Point < d.points && c.At == [study.MaxAxes]int{} {
+			if !d.tooLong && c.At == [study.MaxAxes]int{} {
 				d.comparisons[place{c.Cell, c.Metric}] = c
 			}
 			if !yield(c) {
@@ -59,10 +77,11 @@ type listing struct {
 	Names         int // how many columns name the row; the rest are numbers
 	Header        []string
 	Rows          [][]string
+	over          stats.Over // what its intervals cover
 }
 
-// list returns a row for each method that has the metric, at each of the first sweep points.
-func (d *digest) list(metric, rows int) listing {
+// list returns a row for each method that has the metric, at each sweep point.
+func (d *digest) list(metric int) listing {
 	c := d.table.Config
 	m, dims := c.Study.Metrics[metric], c.Dimensions()[:len(c.Sweep)+1]
 	l := listing{Title: figure.MetricLabel(m) + "; higher is better", Names: len(dims), Header: append(table.Names(dims), "mean")}
@@ -71,12 +90,12 @@ func (d *digest) list(metric, rows int) listing {
 	}
 	l.Header = append(l.Header, "minus "+c.Methods[c.Baseline].Name, "Holm p", "")
 
-	points := pointsIn(c, rows)
-	if points < c.Points() {
-		l.Remark = fmt.Sprintf("These are the first %d of %d sweep points; summary.csv and comparisons.csv have all.", points, c.Points())
+	if d.tooLong {
+		l.Header, l.Remark = nil, fmt.Sprintf("The table has %d rows, too many to show here; summary.csv and comparisons.csv have them all.", c.Points()*len(c.Methods))
+		return l
 	}
 	var cell config.Cell
-	for cell.Point = range points {
+	for cell.Point = range c.Points() {
 		first := len(l.Rows)
 		for cell.Method = range c.Methods {
 			s := d.table.Get(cell, metric)
@@ -89,7 +108,8 @@ func (d *digest) list(metric, rows int) listing {
 					row[i] = c.Coordinate(cell, dim).String()
 				}
 			}
-			l.Rows = append(l.Rows, append(row, d.numbers(s)...))
+			mean := stats.Of(s.Sample)
+			l.Rows, l.over = append(l.Rows, append(row, d.numbers(s, mean)...)), l.over|mean.Over
 		}
 	}
 	for column := len(l.Header) - 1; column > l.Names; column-- {
@@ -104,10 +124,11 @@ func (d *digest) list(metric, rows int) listing {
 }
 
 // numbers returns a series' mean, its difference from the baseline, the p value and a remark.
-func (d *digest) numbers(s table.Series) []string {
-	mean, difference, p, remark := stats.Summarise(s.Values), "", "", ""
+func (d *digest) numbers(s table.Series, mean stats.Summary) []string {
+	var difference, p, remark string
 	if c, compared := d.comparisons[place{s.Cell, s.Metric}]; compared {
-		if difference = figure.Number(c.Difference); c.Difference.Mean > 0 {
+		difference = figure.Number(c.Difference)
+		if c.Difference.Mean > 0 {
 			difference = "+" + difference
 		}
 		if c.Holm < 0.001 {

@@ -18,6 +18,7 @@ import (
 	"github.com/cbirlab/cbirlab/internal/claims"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/figure"
+	"github.com/cbirlab/cbirlab/internal/stats"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -80,8 +81,8 @@ type setting struct {
 func (r *Report) newPage(m *store.Manifest, figures []*figure.Figure, verdicts []claims.Result, notes []string) *page {
 	t, c := r.Table, r.Table.Config
 	p := &page{Name: c.Name, Title: cmp.Or(c.Title, c.Name), Shortfall: t.Shortfall(), Notes: notes,
-		Scope:     fmt.Sprintf("study: %s · sweep points: %d · repeats: %d · seed: %d", c.Study.Name, c.Points(), c.Repeats, c.Seed),
-		NumberKey: figure.NumberKey(c.Repeats), Methods: methods(c), Provenance: provenance(m),
+		Scope:   fmt.Sprintf("study: %s · sweep points: %d · repeats: %d · seed: %d", c.Study.Name, c.Points(), c.Repeats, c.Seed),
+		Methods: methods(c), Provenance: provenance(m),
 		Files: []string{store.ConfigFile, store.ManifestFile, store.TrialsFile, store.SummaryFile,
 			store.ComparisonsFile, store.ClaimsFile, store.TimingsFile}}
 	for _, input := range slices.Sorted(maps.Keys(m.Inputs)) { // the title may speak of simulated data
@@ -100,11 +101,14 @@ func (r *Report) newPage(m *store.Manifest, figures []*figure.Figure, verdicts [
 	for i := range verdicts {
 		p.Verdicts = append(p.Verdicts, verdict{Result: &verdicts[i]})
 	}
+	var over stats.Over
 	for metric := range c.Study.Metrics {
 		if t.Has(metric) {
-			p.Listings = append(p.Listings, r.digest.list(metric, pageRows))
+			l := r.digest.list(metric)
+			p.Listings, over = append(p.Listings, l), over|l.over
 		}
 	}
+	p.NumberKey = figure.NumberKey(c, over)
 	p.Readings, p.Data = settings(c, r.Dir)
 	p.Failures = failures(t)
 	p.MoreFailures = t.Count(table.Failed) - len(p.Failures)

@@ -90,7 +90,7 @@ func listDir(t *testing.T, dir string) string {
 
 // With 2 degrees of freedom, t(0.975) is 4.303, and t = 10√3 has p = 0.0033, which Holm doubles.
 func TestPrint(t *testing.T) {
-	want := `toy: Error; lower is better. Means of 3 repeats, ± half the 95% interval.
+	want := `toy: Error; lower is better. Means of 3 repeats, ± half the 95% interval, which covers the variation among repeats.
 
 data.size  method        mean      minus a  Holm p
 1          a       10.0 ± 2.5
@@ -194,9 +194,10 @@ func TestIndexSetsReadingsApart(t *testing.T) {
 	}
 }
 
-func TestHugeSweepIsCutShort(t *testing.T) {
+func TestHugeSweepIsLeftToTheFiles(t *testing.T) {
 	text := printed(write(t, t.TempDir(), results(t, "repeats = 2\nsweep.data.size = {from = 1, to = 1000, step = 1}\n[[figure]]\nwidth = '50mm'")))
-	if mustContain(t, text, "first 32 of 1000 sweep points"); strings.Count(text, "\n") > terminalRows+6 {
+	mustContain(t, text, "2000 rows, too many to show")
+	if strings.Count(text, "\n") > 1 {
 		t.Errorf("%d lines were printed", strings.Count(text, "\n"))
 	}
 }

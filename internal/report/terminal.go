@@ -11,15 +11,23 @@ import (
 	"github.com/cbirlab/cbirlab/internal/figure"
 )
 
-// Print writes the compact table and the verdicts that end a run on the terminal.
+// Print writes the main tables and the verdicts that end a run on the terminal.
 func (r *Report) Print(w io.Writer) {
-	l := r.digest.list(r.Table.MainMetric(), terminalRows)
-	fmt.Fprintf(w, "%s: %s. %s\n\n", figure.Plain(r.Table.Config.Name), l.Title, figure.NumberKey(r.Table.Config.Repeats))
-	printColumns(w, append([][]string{l.Header}, l.Rows...), func(column int) bool { return column >= l.Names && l.Header[column] != "" })
-	for _, remark := range []string{l.Remark, r.page.Shortfall} {
-		if remark != "" {
-			fmt.Fprintf(w, "\n%s\n", remark)
+	c := r.Table.Config
+	for i, metric := range r.digest.mainMetrics() {
+		if i > 0 {
+			fmt.Fprintln(w)
 		}
+		l := r.digest.list(metric)
+		if l.Remark != "" {
+			fmt.Fprintf(w, "%s: %s\n", figure.Plain(c.Name), l.Remark)
+			continue
+		}
+		fmt.Fprintf(w, "%s: %s. %s\n\n", figure.Plain(c.Name), l.Title, figure.NumberKey(c, l.over))
+		printColumns(w, append([][]string{l.Header}, l.Rows...), func(column int) bool { return column >= l.Names && l.Header[column] != "" })
+	}
+	if r.page.Shortfall != "" {
+		fmt.Fprintf(w, "\n%s\n", r.page.Shortfall)
 	}
 	for _, v := range r.page.Verdicts {
 		fmt.Fprintf(w, "\n%s %s: %s\n  %s\n", figure.Plain(v.ID), v.Verdict, figure.Plain(v.Says), figure.Plain(v.Evidence()))

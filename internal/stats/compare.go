@@ -15,7 +15,7 @@ type Comparison struct {
 	config.Cell
 	Metric     int
 	Difference Summary // the method minus the baseline
-	P          float64 // two-sided; NaN with fewer than two pairs
+	P          float64 // two-sided; NaN if the difference has no interval
 	// Holm is P adjusted within its family: every comparison of the same metric
 	// in the table, over all methods, sweep points and axes.
 	Holm float64
@@ -27,7 +27,7 @@ type Comparison struct {
 // baseline, in the order of Table.All. Only the p values are held in memory, so
 // keep the sequence to range over it again.
 func Comparisons(t *table.Table) iter.Seq[Comparison] {
-	if t.Config.Repeats == 1 { // there is no p value to adjust
+	if t.Config.Repeats == 1 && !t.HasLeftOut() { // there is no p value to adjust
 		return differences(t)
 	}
 	raw := make([][]float64, len(t.Config.Study.Metrics))
@@ -66,7 +66,7 @@ func differences(t *table.Table) iter.Seq[Comparison] {
 						at, shared = slices.BinarySearchFunc(baseline, s, table.CompareSeries)
 					}
 					if shared && !yield(Comparison{Cell: s.Cell, Metric: s.Metric, P: math.NaN(), Holm: math.NaN(),
-						Difference: Paired(s.Values, baseline[at].Values), Unfinished: s.Unfinished + baseline[at].Unfinished}) {
+						Difference: Difference(s.Sample, baseline[at].Sample), Unfinished: s.Unfinished + baseline[at].Unfinished}) {
 						return
 					}
 				}

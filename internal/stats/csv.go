@@ -12,7 +12,7 @@ import (
 
 // WriteSummary writes summary.csv. A figure that is undefined is an empty cell.
 func WriteSummary(out io.Writer, t *table.Table) error {
-	f := newFile(out, t, "n", "mean", "se", "low", "high")
+	f := newFile(out, t, "n", "mean", "se", "low", "high", "covers")
 	for point := range t.Config.Points() {
 		for method := range t.Config.Methods {
 			all := t.Series(point, method)
@@ -21,7 +21,9 @@ func WriteSummary(out io.Writer, t *table.Table) error {
 			}
 			for _, s := range all {
 				f.start(s.Cell, s.Metric)
-				f.summary(Summarise(s.Values))
+				mean := Of(s.Sample)
+				f.summary(mean)
+				f.Text(mean.Over.Name(t.Config))
 				f.end(s.Unfinished)
 			}
 		}
@@ -31,7 +33,7 @@ func WriteSummary(out io.Writer, t *table.Table) error {
 
 // WriteComparisons writes comparisons.csv from the table's Comparisons.
 func WriteComparisons(out io.Writer, t *table.Table, comparisons iter.Seq[Comparison]) error {
-	f := newFile(out, t, "baseline", "n", "difference", "se", "low", "high", "p", "p_holm", "note")
+	f := newFile(out, t, "baseline", "n", "difference", "se", "low", "high", "p", "p_holm", "note", "covers")
 	for c := range comparisons {
 		f.start(c.Cell, c.Metric)
 		f.Text(t.Config.Methods[t.Config.Baseline].Name)
@@ -39,6 +41,7 @@ func WriteComparisons(out io.Writer, t *table.Table, comparisons iter.Seq[Compar
 		f.Float(c.P)
 		f.Float(c.Holm)
 		f.Text(c.Difference.Remark())
+		f.Text(c.Difference.Over.Name(t.Config))
 		f.end(c.Unfinished)
 	}
 	return f.Flush()

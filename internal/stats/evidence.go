@@ -4,11 +4,14 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/cbirlab/cbirlab/internal/table"
 )
 
 // Evidence is an estimate together with a test of where its true value lies.
 type Evidence struct {
-	N                int
+	N                int     // the independent units: repeats, or groups of users
+	Over             Over    // which of those they are
 	Value, Low, High float64 // with its 95% interval; NaN where undefined
 	// T returns the t statistic, on N − 1 degrees of freedom, of the true value
 	// against x. It is positive if the estimate lies above x, and beyond
@@ -18,33 +21,29 @@ type Evidence struct {
 }
 
 // Mean returns the evidence on the mean of the defined values.
-func Mean(values []float64) Evidence {
-	s := Summarise(values)
-	return Evidence{N: s.N, Value: s.Mean, Low: s.Low, High: s.High, T: s.t}
+func Mean(sample table.Sample) Evidence {
+	s := Of(sample)
+	return Evidence{N: s.units, Over: s.Over, Value: s.Mean, Low: s.Low, High: s.High, T: s.t}
 }
 
 // Ratio returns the evidence on mean(a)/mean(b), over the repeats in which both
 // are defined. The interval is Fieller's (1954): the ratios r for which the mean
 // of a − r·b could be 0. It is undefined while the mean of b could be 0. So is
 // the ratio unless that mean is positive, since "at most half" would turn round.
-func Ratio(a, b []float64) Evidence {
-	var x, y []float64
-	for i := range a {
-		if defined(a[i]) && defined(b[i]) {
-			x, y = append(x, a[i]), append(y, b[i])
+func Ratio(a, b table.Sample) Evidence {
+	ifBothDefined := func(x, y float64) float64 {
+		if !defined(y) {
+			return math.NaN()
 		}
+		return x
 	}
-	top, bottom := Summarise(x), Summarise(y)
-	e := Evidence{N: top.N, Value: top.Mean / bottom.Mean, Low: math.NaN(), High: math.NaN()}
+	top, bottom := Of(a.Combine(b, ifBothDefined)), Of(b.Combine(a, ifBothDefined))
+	e := Evidence{N: max(top.units, bottom.units), Over: top.Over, Value: top.Mean / bottom.Mean, Low: math.NaN(), High: math.NaN()}
 	if !defined(e.Value) || bottom.Mean < 0 {
-		return Mean(nil)
+		return Mean(table.Sample{})
 	}
 	excess := func(r float64) Summary {
-		rest := make([]float64, len(x))
-		for i := range x {
-			rest[i] = x[i] - float64(r*y[i])
-		}
-		return Summarise(rest)
+		return Of(a.Combine(b, func(x, y float64) float64 { return x - float64(r*y) }))
 	}
 	positive := bottom.t(0)
 	bounded := e.N > 1 && positive > Critical(e.N)
@@ -73,16 +72,17 @@ func Ratio(a, b []float64) Evidence {
 // Spread returns the evidence on the coefficient of variation, sd/|mean|. The
 // interval is a t interval on its logarithm. The standard error is the
 // jackknife's, which follows heavy tails, but never below that of normal data.
+// It is a figure of the repeats themselves, so it covers those on any data.
 func Spread(values []float64) Evidence {
 	s := Summarise(values)
 	n := float64(s.N)
 	squares := float64(s.SE*s.SE) * n * (n - 1)
 	cv := s.SE * math.Sqrt(n) / math.Abs(s.Mean)
 	if s.SE == 0 {
-		return Mean(make([]float64, s.N))
+		return Mean(table.Sample{Values: make([]float64, s.N)})
 	}
 	if !defined(cv) {
-		return Evidence{N: s.N, Value: math.NaN(), Low: math.NaN(), High: math.NaN(), T: Mean(nil).T}
+		return Evidence{N: s.N, Value: math.NaN(), Low: math.NaN(), High: math.NaN(), T: Mean(table.Sample{}).T}
 	}
 	var without []float64 // the coefficient without each repeat
 	for _, x := range values {
@@ -94,8 +94,8 @@ func Spread(values []float64) Evidence {
 	if jackknife := Summarise(without).SE * (n - 1) / cv; s.N > 2 && jackknife > se {
 		se = jackknife
 	}
-	logs := estimate(s.N, math.Log(cv), se)
-	return Evidence{N: s.N, Value: cv, Low: math.Exp(logs.Low), High: min(math.Exp(logs.High), math.MaxFloat64),
+	logs := estimate(s.N, math.Log(cv), se, s.N, Repeats)
+	return Evidence{N: s.N, Over: Repeats, Value: cv, Low: math.Exp(logs.Low), High: min(math.Exp(logs.High), math.MaxFloat64),
 		T: func(x float64) float64 { return logs.t(math.Log(max(0, x))) }}
 }
 

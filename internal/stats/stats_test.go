@@ -36,6 +36,10 @@ func plus(x float64, values []float64) []float64 {
 
 func ofSummary(s stats.Summary) []float64 { return []float64{s.Mean, s.SE, s.Low, s.High, s.P(0)} }
 
+func ratioOf(a, b []float64) stats.Evidence {
+	return stats.Ratio(table.Sample{Values: a}, table.Sample{Values: b})
+}
+
 func ofEvidence(e stats.Evidence) []float64 { return []float64{e.Value, e.Low, e.High} }
 
 // The first values come from R 4.5.3: t.test, p.adjust, uniroot on the p value of
@@ -49,17 +53,17 @@ func TestWorkedValues(t *testing.T) {
 		{"paired", ofSummary(stats.Paired(drug2, drug1)), []float64{1.58, 0.38895872388840, 0.70011423672302, 2.45988576327698, 0.0028328901973843}},
 		{"two repeats and holes", ofSummary(stats.Summarise([]float64{1, nan, 2, math.Inf(1)})), []float64{1.5, 0.5, -4.853102368087347, 7.853102368087347, 0.204832764699133}},
 		{"Holm", stats.Holm([]float64{0.01, 0.04, nan, 0.03, 0.005, 0.6, 0.04}), []float64{0.05, 0.12, nan, 0.12, 0.03, 0.6, 0.12}},
-		{"ratio", ofEvidence(stats.Ratio(plus(3, drug1), plus(3, drug2))), []float64{0.703564727954972, 0.551853836052858, 0.854198369032938}},
+		{"ratio", ofEvidence(ratioOf(plus(3, drug1), plus(3, drug2))), []float64{0.703564727954972, 0.551853836052858, 0.854198369032938}},
 		{"spread", ofEvidence(stats.Spread(plus(3, drug2))), []float64{0.375656423226422, 0.205389156064191, 0.687074970341496}},
 		{"spread with an outlier", ofEvidence(stats.Spread([]float64{10, 10.1, 9.9, 10.2, 9.8, 14})), []float64{0.153666135664303, 0.0188851062858255, 1.2503652821760047}},
 
 		{"nothing", ofSummary(stats.Summarise([]float64{nan})), []float64{nan, nan, nan, nan, nan}},
-		{"one repeat", ofSummary(stats.Summarise([]float64{3})), []float64{3, nan, nan, nan, nan}},
-		{"no variance", ofSummary(stats.Summarise([]float64{0.1, 0.1, 0.1})), []float64{0.1, 0, 0.1, 0.1, 0}},
+		{"one repeat,", ofSummary(stats.Summarise([]float64{3})), []float64{3, nan, nan, nan, nan}},
+		{"no variance,repeats", ofSummary(stats.Summarise([]float64{0.1, 0.1, 0.1})), []float64{0.1, 0, 0.1, 0.1, 0}},
 		{"no difference", ofSummary(stats.Paired(drug1, drug1)), []float64{0, 0, 0, 0, 1}},
-		{"ratio to nearly nothing", ofEvidence(stats.Ratio(drug2, drug1)), []float64{2.33 / 0.75, nan, nan}},
-		{"ratio to nothing", ofEvidence(stats.Ratio(drug2, make([]float64, 10))), []float64{nan, nan, nan}},
-		{"ratio to a loss", ofEvidence(stats.Ratio(drug2, plus(-9, drug1))), []float64{nan, nan, nan}},
+		{"ratio to nearly nothing", ofEvidence(ratioOf(drug2, drug1)), []float64{2.33 / 0.75, nan, nan}},
+		{"ratio to nothing", ofEvidence(ratioOf(drug2, make([]float64, 10))), []float64{nan, nan, nan}},
+		{"ratio to a loss", ofEvidence(ratioOf(drug2, plus(-9, drug1))), []float64{nan, nan, nan}},
 		{"spread about 0", ofEvidence(stats.Spread([]float64{-1, 1})), []float64{nan, nan, nan}},
 	} {
 		if diff := cmp.Diff(c.want, c.got, cmpopts.EquateApprox(1e-9, 0), cmpopts.EquateNaNs()); diff != "" {
@@ -91,7 +95,7 @@ func TestIntervalsCover(t *testing.T) {
 					covered[name] += 1
 				}
 			}
-			mean, paired, ratio, spread := stats.Summarise(a), stats.Paired(a, b), stats.Ratio(a, b), stats.Spread(a)
+			mean, paired, ratio, spread := stats.Summarise(a), stats.Paired(a, b), ratioOf(a, b), stats.Spread(a)
 			count("mean", mean.Low, mean.High, 10)
 			count("paired", paired.Low, paired.High, -10)
 			count("ratio", ratio.Low, ratio.High, 0.5)
@@ -115,7 +119,7 @@ func TestIntervalAgreesWithTest(t *testing.T) {
 		for i := range a {
 			a[i], b = 3+rng.NormFloat64(), append(b, centre+rng.NormFloat64())
 		}
-		for _, e := range []stats.Evidence{stats.Mean(a), stats.Ratio(a, b), stats.Spread(a)} {
+		for _, e := range []stats.Evidence{stats.Mean(table.Sample{Values: a}), ratioOf(a, b), stats.Spread(a)} {
 			critical := stats.Critical(len(a))
 			if math.IsNaN(e.Low) && math.Abs(e.T(centre)) > critical {
 				t.Fatalf("%+v has no interval, yet rejects %g", e, centre)
@@ -132,7 +136,7 @@ func TestNothingIsInfinite(t *testing.T) {
 		value := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, 1, nan, math.Inf(1), math.MaxFloat64, -math.MaxFloat64}))
 		a := rapid.SliceOfN(value, 0, 5).Draw(t, "a")
 		b := rapid.SliceOfN(value, len(a), len(a)).Draw(t, "b")
-		all := slices.Concat(ofSummary(stats.Paired(a, b)), ofEvidence(stats.Ratio(a, b)), ofEvidence(stats.Spread(a)))
+		all := slices.Concat(ofSummary(stats.Paired(a, b)), ofEvidence(ratioOf(a, b)), ofEvidence(stats.Spread(a)))
 		if slices.ContainsFunc(all, func(x float64) bool { return math.IsInf(x, 0) }) {
 			t.Fatal(all)
 		}
@@ -159,12 +163,12 @@ func TestFiles(t *testing.T) {
 	})
 	summary, comparisons := files(t, tb)
 	if diff := cmp.Diff([]string{
-		"data.x,method,scope,metric,n,mean,se,low,high",
-		"1,a,all,error,2,1,0,1,1", "1,b,all,error,2,3,0,3,3",
-		"2,a,all,error,2,1,0,1,1", "2,b,all,error,1,5,,,",
-		"3,a,all,error,2,1,0,1,1", "3,b,all,error,0,,,,", "",
-		"data.x,method,scope,metric,baseline,n,difference,se,low,high,p,p_holm,note",
-		"1,b,all,error,a,2,2,0,2,2,0,0,no variance", "2,b,all,error,a,1,4,,,,,,one repeat", "3,b,all,error,a,0,,,,,,,undefined", "",
+		"data.x,method,scope,metric,n,mean,se,low,high,covers",
+		"1,a,all,error,2,1,0,1,1,repeats", "1,b,all,error,2,3,0,3,3,repeats",
+		"2,a,all,error,2,1,0,1,1,repeats", "2,b,all,error,1,5,,,,",
+		"3,a,all,error,2,1,0,1,1,repeats", "3,b,all,error,0,,,,,", "",
+		"data.x,method,scope,metric,baseline,n,difference,se,low,high,p,p_holm,note,covers",
+		"1,b,all,error,a,2,2,0,2,2,0,0,no variance,repeats", "2,b,all,error,a,1,4,,,,,,one repeat,", "3,b,all,error,a,0,,,,,,,undefined,", "",
 	}, slices.Concat(summary, comparisons)); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
@@ -173,8 +177,8 @@ func TestFiles(t *testing.T) {
 	clear(tb.Runs(1, 1))
 	summary, comparisons = files(t, tb)
 	got := []string{summary[0], summary[1], summary[2], summary[4], comparisons[1]}
-	if diff := cmp.Diff([]string{"data.x,method,scope,metric,n,mean,se,low,high,missing",
-		"1,a,all,error,1,1,,,,1", "1,b,all,error,2,3,0,3,3,0", "2,b,all,error,0,,,,,2", "1,b,all,error,a,1,2,,,,,,one repeat,1"}, got); diff != "" {
+	if diff := cmp.Diff([]string{"data.x,method,scope,metric,n,mean,se,low,high,covers,missing",
+		"1,a,all,error,1,1,,,,,1", "1,b,all,error,2,3,0,3,3,repeats,0", "2,b,all,error,0,,,,,,2", "1,b,all,error,a,1,2,,,,,,one repeat,,1"}, got); diff != "" {
 		t.Errorf("with runs missing (-want +got):\n%s", diff)
 	}
 }

@@ -1,4 +1,7 @@
-// Package stats summarises repeats and compares methods on paired repeats.
+// Package stats summarises results and compares methods on paired trials.
+//
+// An interval rests on independent units: the repeats of simulated data, or the
+// groups of users of real data. Of and Difference pick the right ones.
 //
 // NaN stands for "undefined" in both directions: such a value is left out of a
 // summary, and a figure that cannot be had is NaN. No result is infinite.
@@ -18,11 +21,14 @@ const Alpha = 0.05
 type Summary struct {
 	N         int     // the repeats in which the value is defined
 	Mean      float64 // NaN if N is 0
-	SE        float64 // the standard error of the mean; NaN if N is below 2
-	Low, High float64 // the 95% t interval; NaN if N is below 2
+	SE        float64 // the standard error of the mean; NaN with fewer than two units
+	Low, High float64 // the 95% t interval; NaN with fewer than two units
+	Over      Over    // what the interval covers
+
+	units int // repeats or groups of users; one more than the degrees of freedom
 }
 
-// Summarise returns the summary of the defined values.
+// Summarise returns the summary of the defined values, taken as independent repeats.
 func Summarise(values []float64) Summary {
 	// Welford's update needs no copy without the holes, and gives equal values
 	// their exact mean and a variance of exactly 0.
@@ -35,21 +41,26 @@ func Summarise(values []float64) Summary {
 			squares += float64(step * (x - mean))
 		}
 	}
-	return estimate(int(n), mean, math.Sqrt(squares/(n-1)/n))
+	var over Over
+	if n > 1 {
+		over = Repeats
+	}
+	return estimate(int(n), mean, math.Sqrt(squares/(n-1)/n), int(n), over)
 }
 
 // estimate returns the summary of a figure from n repeats whose standard error is known.
-func estimate(n int, mean, se float64) Summary {
+func estimate(n int, mean, se float64, units int, over Over) Summary {
 	nan := math.NaN()
 	if n == 0 || !defined(mean) {
 		return Summary{Mean: nan, SE: nan, Low: nan, High: nan}
 	}
-	if n > 1 {
-		if half := float64(Critical(n) * se); defined(math.Abs(mean) + half) {
-			return Summary{N: n, Mean: mean, SE: se, Low: mean - half, High: mean + half}
+	s := Summary{N: n, Mean: mean, SE: nan, Low: nan, High: nan, Over: over, units: units}
+	if units > 1 {
+		if half := float64(Critical(units) * se); defined(math.Abs(mean) + half) {
+			s.SE, s.Low, s.High = se, mean-half, mean+half
 		}
 	}
-	return Summary{N: n, Mean: mean, SE: nan, Low: nan, High: nan}
+	return s
 }
 
 // Paired returns the summary of a − b over the repeats in which both are defined.
@@ -62,18 +73,18 @@ func Paired(a, b []float64) Summary {
 }
 
 // P returns the two-sided p value of the t test that the true mean is mu. It is
-// NaN with fewer than two repeats. Without variance it is 1 at mu and 0 elsewhere.
-func (s Summary) P(mu float64) float64 { return PValue(s.N, s.t(mu)) }
+// NaN with fewer than two units. Without variance it is 1 at mu and 0 elsewhere.
+func (s Summary) P(mu float64) float64 { return PValue(s.units, s.t(mu)) }
 
 // t returns the t statistic against mu; see Evidence.T.
 func (s Summary) t(mu float64) float64 {
-	if s.Mean == mu && s.N > 1 {
+	if s.Mean == mu && defined(s.SE) {
 		return 0
 	}
 	return (s.Mean - mu) / s.SE
 }
 
-// PValue returns the two-sided p value of a t statistic from n repeats.
+// PValue returns the two-sided p value of a t statistic from n units.
 func PValue(n int, t float64) float64 {
 	if math.IsNaN(t) {
 		return t
@@ -89,7 +100,9 @@ func (s Summary) Remark() string {
 	switch {
 	case s.N == 0:
 		return "undefined"
-	case s.N == 1:
+	case s.Over == Users && !defined(s.SE):
+		return "too few users"
+	case s.units == 1:
 		return "one repeat"
 	case s.SE == 0:
 		return "no variance"
@@ -104,7 +117,7 @@ func student(df int) distuv.StudentsT { return distuv.StudentsT{Sigma: 1, Nu: fl
 // criticals remembers Critical: a quantile costs as much as a hundred summaries.
 var criticals sync.Map
 
-// Critical returns the half-width of the 95% t interval from n ≥ 2 repeats, in
+// Critical returns the half-width of the 95% t interval from n ≥ 2 units, in
 // standard errors.
 func Critical(n int) float64 {
 	if t, ok := criticals.Load(n); ok {

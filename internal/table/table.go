@@ -105,9 +105,7 @@ func (t *Table) Shortfall() string {
 type Series struct {
 	config.Cell
 	Metric int
-	// Values go by repeat, so that series can be paired. A value is NaN if the
-	// metric is undefined in that trial, or the run is missing or failed.
-	Values []float64
+	Sample
 	// Unfinished counts the runs that are missing or failed.
 	Unfinished int
 }
@@ -133,11 +131,11 @@ func (t *Table) Series(point, method int) []Series {
 	unfinished := len(runs) - Count(runs, Done)
 	for i, kind := range kinds {
 		all[i] = Series{Cell: config.Cell{Point: point, Method: method}, Metric: int(kind.Metric),
-			Values: values[i*len(runs) : (i+1)*len(runs)], Unfinished: unfinished}
+			Sample: Sample{Values: values[i*len(runs) : (i+1)*len(runs)]}, Unfinished: unfinished}
 		for axis, at := range kind.At {
 			all[i].At[axis] = int(at)
 		}
-		fill(all[i].Values, runs, kind, i)
+		all[i].fill(runs, kind, i)
 	}
 	return all
 }
@@ -145,21 +143,29 @@ func (t *Table) Series(point, method int) []Series {
 // Get returns one series. If the cell never has the metric, all its values are NaN.
 func (t *Table) Get(cell config.Cell, metric int) Series {
 	runs := t.Runs(cell.Point, cell.Method)
-	s := Series{Cell: cell, Metric: metric, Values: make([]float64, len(runs)), Unfinished: len(runs) - Count(runs, Done)}
-	fill(s.Values, runs, kindOf(cell, metric), 0)
+	s := Series{Cell: cell, Metric: metric, Sample: Sample{Values: make([]float64, len(runs))}, Unfinished: len(runs) - Count(runs, Done)}
+	s.fill(runs, kindOf(cell, metric), 0)
 	return s
 }
 
 // fill sets each value to its run's score of that kind, which is likely to lie at guess.
-func fill(values []float64, runs []Run, kind Score, guess int) {
+func (s *Sample) fill(runs []Run, kind Score, guess int) {
 	for repeat := range runs {
 		scores := runs[repeat].Scores
 		at, found := guess, guess < len(scores) && scores[guess].At == kind.At && scores[guess].Metric == kind.Metric
 		if !found {
 			at, found = slices.BinarySearchFunc(scores, kind, CompareScores)
 		}
-		if values[repeat] = math.NaN(); found {
-			values[repeat] = scores[at].Value
+		if !found {
+			s.Values[repeat] = math.NaN()
+			continue
+		}
+		s.Values[repeat] = scores[at].Value
+		if scores[at].LeftOut != nil {
+			if s.LeftOut == nil {
+				s.LeftOut = make([][]float64, len(runs))
+			}
+			s.LeftOut[repeat] = scores[at].LeftOut
 		}
 	}
 }
@@ -194,6 +200,13 @@ func (t *Table) Select(metric int, where config.Where, free ...config.Dimension)
 func (t *Table) Has(metric int) bool {
 	return slices.ContainsFunc(t.runs, func(r Run) bool {
 		return slices.ContainsFunc(r.Scores, func(s Score) bool { return int(s.Metric) == metric && !math.IsNaN(s.Value) })
+	})
+}
+
+// HasLeftOut reports whether any score has left-out values.
+func (t *Table) HasLeftOut() bool {
+	return slices.ContainsFunc(t.runs, func(r Run) bool {
+		return slices.ContainsFunc(r.Scores, func(s Score) bool { return s.LeftOut != nil })
 	})
 }
 
