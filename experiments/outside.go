@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/program"
 )
 
@@ -20,10 +19,11 @@ const patience = 3
 // outside is one worker's process of one outside method. It starts with the
 // first request, and again after a failure.
 type outside struct {
-	spec    *config.Program
-	echo    io.Writer
-	history *history
-	process *program.Process
+	spec       *program.Spec
+	parameters []byte
+	echo       io.Writer
+	history    *history
+	process    *program.Process
 }
 
 // history is what all workers have seen of one outside method.
@@ -38,7 +38,7 @@ func (o *outside) ask(ctx context.Context, seed uint32, limit int, request, answ
 			return err
 		}
 	}
-	if err = o.process.Ask(ctx, seed, limit, request, answer); err == nil {
+	if _, err = o.process.Ask(ctx, program.Call{Seed: seed, Parameters: o.parameters, Limit: limit}, request, answer); err == nil {
 		o.history.answers.Add(1)
 	} else if errors.Is(err, program.ErrTimeout) {
 		o.history.timeouts.Add(1)

@@ -23,7 +23,7 @@ func (p *Plan) newWorker(threads int, histories []history, verbose bool) *worker
 	w := &worker{plan: p, threads: threads, verbose: verbose, outsides: make([]*outside, len(p.Config.Methods))}
 	for i, m := range p.Config.Methods {
 		if m.Program != nil {
-			w.outsides[i] = &outside{spec: m.Program, echo: io.Discard, history: &histories[i]}
+			w.outsides[i] = &outside{spec: m.Program, parameters: m.Parameters, echo: io.Discard, history: &histories[i]}
 			if verbose {
 				w.outsides[i].echo = p.inputs.messages
 			}

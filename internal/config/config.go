@@ -3,12 +3,11 @@
 package config
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/cbirlab/cbirlab/experiments/study"
+	"github.com/cbirlab/cbirlab/internal/program"
 )
 
 // The limits on a config.
@@ -56,33 +55,17 @@ type Method struct {
 	Base        int       // index into Study.Methods; -1 for a program
 	Reference   bool      // it sees the truth
 	Overrides   []Setting // the model keys that differ from the top level
-	Program     *Program
+
+	Program    *program.Spec
+	Parameters []byte         // the program's, as a JSON object
+	Texts      []string       // the texts among the parameters, since they may name files
+	parameters map[string]any // as written, for Encode
 }
 
 // Setting gives a value to the key with that index in Study.Keys.
 type Setting struct {
 	Key   int
 	Value study.Value
-}
-
-// Program is an outside method.
-type Program struct {
-	Command    []string
-	Dir        string   // absolute; the program starts there
-	Files      []string // further files that its answers depend on, relative to Dir
-	Timeout    time.Duration
-	Parameters []byte   // a JSON object
-	Texts      []string // the texts among the parameters, since they may name files
-
-	extra map[string]any // the parameters as written, for Encode
-}
-
-// Path returns the path of a file as the program sees it.
-func (p *Program) Path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(p.Dir, name)
 }
 
 // Slurm holds the options of the [slurm] table. Empty ones are left to the cluster.

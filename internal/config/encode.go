@@ -61,11 +61,8 @@ func (c *Config) Encode(dir string) []byte {
 		if p := m.Program; p != nil {
 			fmt.Fprintf(&b, "\n[method.%s]\n", bareKey(m.Name))
 			line("label", study.Quote(m.Label), "")
-			line("command", list(p.Command, study.Quote), "")
-			line("workdir", study.Quote(Relative(dir, p.Dir)), "The program starts in this folder")
-			line("files", list(p.Files, study.Quote), "Further files that its answers depend on")
-			line("timeout", study.NumberValue(float64(p.Timeout.Milliseconds())/1000).TOML(), "Seconds for one answer")
-			writePairs(&b, p.extra)
+			encodeProgram(line, p, dir)
+			writePairs(&b, m.parameters)
 		} else if base := c.Study.Methods[m.Base]; m.Name != base.Name || m.Label != base.Label || len(m.Overrides) > 0 {
 			fmt.Fprintf(&b, "\n[method.%s]\n", bareKey(m.Name))
 			line("base", study.Quote(base.Name), "")

@@ -142,7 +142,7 @@ func TestGridOrder(t *testing.T) {
 	if got, want := c.PointName(5), "model.k=3 data.missing=0.3"; c.Points() != 9 || got != want {
 		t.Errorf("%d points and point 5 is %q, want 9 and %q", c.Points(), got, want)
 	}
-	if got, want := string(c.Methods[2].Program.Parameters), `{"Rate":2,"nested":{"list":[1,"two"]}}`; got != want {
+	if got, want := string(c.Methods[2].Parameters), `{"Rate":2,"nested":{"list":[1,"two"]}}`; got != want {
 		t.Errorf("parameters %s, want %s", got, want)
 	}
 }

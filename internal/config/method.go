@@ -2,18 +2,12 @@ package config
 
 import (
 	"encoding/json"
-	"maps"
-	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
-
-// defaultTimeout is how many seconds an outside program may take over one answer.
-const defaultTimeout = 120
 
 func (c *Config) decodeMethods(root *node) {
 	var known []Method
@@ -80,8 +74,13 @@ func (c *Config) decodeMethod(n *node, name string) Method {
 	if strings.TrimSpace(name) != name || name == "" {
 		n.fail("", "a method's name may not be empty, or begin or end with a space")
 	}
-	if n.has("command") {
-		m.Program = decodeProgram(n)
+	if n.isProgram() {
+		if n.has("base") {
+			n.fail("base", "a method has a base or outside code, not both")
+		}
+		m.Program, m.parameters = decodeProgram(n, "label")
+		m.Parameters, _ = json.Marshal(m.parameters) // decodeProgram has tried it
+		m.Texts = textsIn(m.parameters)
 		n.text("label", &m.Label)
 		return m
 	}
@@ -117,51 +116,6 @@ func (c *Config) decodeMethod(n *node, name string) Method {
 	}
 	flat.only(allowed...)
 	return m
-}
-
-var programKeys = []string{"command", "label", "workdir", "files", "timeout"}
-
-func decodeProgram(n *node) *Program {
-	p := &Program{Dir: n.resolve("command", "."), extra: maps.Clone(n.values)}
-	if n.texts("command", &p.Command); len(p.Command) == 0 || p.Command[0] == "" {
-		n.fail("command", `expected the program and its arguments, as in ["python3", "mine.py"]`)
-	}
-	if n.has("base") {
-		n.fail("base", "a method has a base or a command, not both")
-	}
-	var dir string
-	if n.bind(study.Path(&dir, "workdir", "")); dir != "" {
-		p.Dir = dir
-	}
-	n.texts("files", &p.Files)
-	seconds := float64(defaultTimeout)
-	n.bind(study.Float(&seconds, "timeout", 0.001, 1e6, ""))
-	p.Timeout = time.Duration(math.Round(1000*seconds)) * time.Millisecond
-
-	maps.DeleteFunc(p.extra, func(key string, _ any) bool { return slices.Contains(programKeys, strings.ToLower(key)) })
-	p.Texts = textsIn(p.extra)
-	var err error
-	if p.Parameters, err = json.Marshal(p.extra); err != nil {
-		n.fail("", "the parameters cannot be sent as JSON: %v", err)
-	}
-	return p
-}
-
-// textsIn returns the texts in a decoded value, however deep they lie.
-func textsIn(raw any) (texts []string) {
-	switch x := raw.(type) {
-	case string:
-		return []string{x}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(x)) {
-			texts = append(texts, textsIn(x[key])...)
-		}
-	case []any, []map[string]any:
-		for _, item := range items(x) {
-			texts = append(texts, textsIn(item)...)
-		}
-	}
-	return texts
 }
 
 // KeepMethods removes the methods for which keep is false, and with them the

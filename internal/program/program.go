@@ -12,12 +12,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
-
-	"github.com/cbirlab/cbirlab/internal/config"
 )
 
 const (
@@ -32,7 +29,7 @@ var ErrTimeout = errors.New("no answer")
 
 // Process is a running program. After any error it must be stopped.
 type Process struct {
-	spec          *config.Program
+	spec          *Spec
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
 	answers       *bufio.Scanner
@@ -42,21 +39,8 @@ type Process struct {
 	asked         int
 }
 
-// Find returns the path of the program's executable.
-func Find(spec *config.Program) (string, error) {
-	name := spec.Command[0]
-	if filepath.Base(name) != name {
-		name = spec.Path(name)
-	}
-	path, err := exec.LookPath(name)
-	if err != nil && len(spec.Command) == 1 && strings.Contains(spec.Command[0], " ") {
-		err = fmt.Errorf(`%w; no shell is used, so give each word by itself, as in ["python3", "mine.py"]`, err)
-	}
-	return path, err
-}
-
 // Start runs the program, without a shell. Its standard error is also copied to echo.
-func Start(spec *config.Program, echo io.Writer) (*Process, error) {
+func Start(spec *Spec, echo io.Writer) (*Process, error) {
 	path, err := Find(spec)
 	if err != nil {
 		return nil, err
@@ -110,16 +94,29 @@ func closeAll(files ...*os.File) {
 	}
 }
 
-// Ask sends request, a struct, with an id, the seed and the program's
-// parameters added, and decodes the answer, which must repeat the id and may
-// hold limit bytes.
-func (p *Process) Ask(ctx context.Context, seed uint32, limit int, request, answer any) error {
+// Call holds what goes with every request.
+type Call struct {
+	Seed       uint32
+	Parameters []byte // a JSON object
+	Limit      int    // the most bytes in the answer
+}
+
+// Ask sends request, a struct, with an id, the seed and the parameters added, and
+// decodes the answer, which must repeat the id. It returns the time that the
+// program spent.
+func (p *Process) Ask(ctx context.Context, call Call, request, answer any) (time.Duration, error) {
+	start := time.Now()
+	err := p.ask(ctx, call.Seed, call.Parameters, call.Limit, request, answer)
+	return time.Since(start), err
+}
+
+func (p *Process) ask(ctx context.Context, seed uint32, parameters []byte, limit int, request, answer any) error {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err
 	}
 	p.asked, p.limit = p.asked+1, limit
-	line := fmt.Appendf(nil, `{"id":%d,"seed":%d,"parameters":%s,%s`+"\n", p.asked, seed, p.spec.Parameters, body[1:])
+	line := fmt.Appendf(nil, `{"id":%d,"seed":%d,"parameters":%s,%s`+"\n", p.asked, seed, parameters, body[1:])
 	// A program that stops reading shows as one that exits or does not answer.
 	go p.stdin.Write(line) //nolint:errcheck // see above
 

@@ -128,7 +128,7 @@ func methods(c *config.Config) []setting {
 	for i, m := range c.Methods {
 		var about []string
 		if m.Program != nil {
-			about = append(about, "runs "+strings.Join(m.Program.Command, " "))
+			about = append(about, "runs "+m.Program.String())
 		} else {
 			about = append(about, c.Study.Methods[m.Base].Help)
 		}

@@ -74,7 +74,7 @@ func content(c *config.Config, m *Manifest, key, i int) string {
 func definition(c *config.Config, method int) string {
 	m := c.Methods[method]
 	if m.Program != nil {
-		return fmt.Sprintf("command=%q parameters=%s", m.Program.Command, m.Program.Parameters)
+		return fmt.Sprintf("command=%q parameters=%s", m.Program.Command, m.Parameters)
 	}
 	overrides := map[string]string{}
 	for _, o := range m.Overrides {

@@ -75,7 +75,7 @@ func NewManifest(c *config.Config) (*Manifest, error) {
 		if method.Program == nil {
 			continue
 		}
-		if m.Inputs["method."+method.Name], err = hashProgram(method.Program); err != nil {
+		if m.Inputs["method."+method.Name], err = hashProgram(method.Program, method.Texts); err != nil {
 			return nil, fmt.Errorf("%s: method.%s: %w", c.Source, method.Name, err)
 		}
 	}

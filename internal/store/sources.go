@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/program"
 )
 
 // largestSource is the most bytes of a script that is searched for the names of others.
@@ -30,9 +31,9 @@ var (
 // its command or its parameters name, the code in the folders that they name,
 // the code beside a script that it mentions, which it likely imports, and what
 // is listed under files.
-func hashProgram(p *config.Program) (string, error) {
+func hashProgram(p *program.Spec, texts []string) (string, error) {
 	s := sources{seen: map[string]bool{}}
-	for at, argument := range slices.Concat(p.Command, p.Texts) {
+	for at, argument := range slices.Concat(p.Command, texts) {
 		s.add(p.Path(argument), at < len(p.Command))
 		for _, match := range pathWord.FindAllStringSubmatch(argument, -1) {
 			s.add(p.Path(match[1]), false)

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/program"
 )
 
 func writeBelow(t *testing.T, dir, name, text string) {
@@ -34,15 +34,15 @@ func TestAProgramsHashFollowsItsCodeAlone(t *testing.T) {
 		"go|run|./tool":                         "tool/main.go tool/fit.go",
 		"installed|--weights=w.bin":             "bin/installed w.bin",
 	} {
-		p := &config.Program{Command: strings.Split(command, "|"), Dir: t.TempDir()}
+		p := &program.Spec{Command: strings.Split(command, "|"), Dir: t.TempDir()}
 		t.Setenv("PATH", filepath.Join(p.Dir, "bin"))
 		for name, text := range files {
 			writeBelow(t, p.Dir, name, text)
 		}
 		for name, text := range files {
-			before, _ := hashProgram(p)
+			before, _ := hashProgram(p, nil)
 			writeBelow(t, p.Dir, name, text+"\n")
-			after, err := hashProgram(p)
+			after, err := hashProgram(p, nil)
 			if want := strings.Contains(" "+counted+" ", " "+name+" "); err != nil || (after != before) != want {
 				t.Errorf("%s: editing %s: hash changed is %t, want %t (%v)", command, name, after != before, want, err)
 			}
