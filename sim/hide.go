@@ -34,25 +34,11 @@ type HideOptions struct {
 // weighted sampling without replacement. The draws do not depend on the options,
 // so from equal random sources a larger Missing only adds holes.
 func Hide(m *algos.Matrix, o HideOptions, rng *rand.Rand) (*algos.Sparse, error) {
-	if !(o.Missing >= 0 && o.Missing < 1 && o.Skew >= 0 && o.Skew <= MaxSkew) {
-		return nil, fmt.Errorf("hiding needs a missing share from 0 to below 1 and a skew from 0 to %d, not %+v", MaxSkew, o)
-	}
 	keys := drawKeys(len(m.Data), rng)
-	switch o.Hiding {
-	case HideUniform: // Exp(1) rises with the uniform draw, so the order is already right
-	case HidePopular:
-		rarity := make([]float64, m.Cols)
-		for j, rank := range rng.Perm(m.Cols) {
-			rarity[j] = o.Skew * math.Log(float64(rank+1))
-		}
-		weighKeys(keys, o.Skew*math.Log(float64(m.Cols)), func(cell int) float64 { return rarity[cell%m.Cols] })
-	case HideValue:
-		weighKeys(keys, 3*o.Skew, func(cell int) float64 { return 3 * o.Skew * float64(1-clampCell(m.Data[cell])) })
-	default:
-		return nil, fmt.Errorf("unknown way of hiding %q: use %s, %s or %s", o.Hiding, HideUniform, HidePopular, HideValue)
+	if err := o.markKept(keys, m.Data, func(cell int) int { return cell % m.Cols }, func() []int { return rng.Perm(m.Cols) }); err != nil {
+		return nil, err
 	}
 	kept := len(keys) - shareOf(o.Missing, len(keys))
-	markSmallest(keys, kept)
 
 	// Every cell is written, and only a kept one advances n: a branch here would
 	// be mispredicted half of the time. Hence the spare place at the end.
@@ -69,30 +55,55 @@ func Hide(m *algos.Matrix, o HideOptions, rng *rand.Rand) (*algos.Sparse, error)
 	return &algos.Sparse{Rows: m.Rows, Cols: m.Cols, Start: start, Index: index[:n], Value: value[:n]}, nil
 }
 
-// Split takes round(share·cells) of the observed cells of x, uniformly, and
-// returns the rest and those taken. It serves to hold cells out and to thin what
-// is left. From equal random sources a larger share only takes more cells.
-func Split(x *algos.Sparse, share float64, rng *rand.Rand) (rest, taken *algos.Sparse, err error) {
-	if !(share >= 0 && share < 1) {
-		return nil, nil, fmt.Errorf("the share of cells to take must be from 0 to below 1, not %v", share)
+// Thin drops exactly round(Missing·cells) of real ratings, whose cells lie in
+// [0, 1], as Hide does from a complete table. Under HidePopular the columns are
+// ranked by how many ratings they have in x, not at random.
+func Thin(x Ratings, o HideOptions, rng *rand.Rand) (Ratings, error) {
+	cells := x.Cells
+	keys := drawKeys(len(cells.Value), rng)
+	err := o.markKept(keys, cells.Value, func(cell int) int { return int(cells.Index[cell]) }, func() []int { return popularityRanks(cells, rng) })
+	if err != nil {
+		return Ratings{}, err
 	}
-	keys := drawKeys(len(x.Value), rng)
-	kept := len(keys) - shareOf(share, len(keys))
-	markSmallest(keys, kept)
-	part := func(mark uint32, size int) *algos.Sparse {
-		p := &algos.Sparse{Rows: x.Rows, Cols: x.Cols, Start: make([]int, x.Rows+1),
-			Index: make([]int32, 0, size), Value: make([]float32, 0, size)}
-		for i := range x.Rows {
-			for at := x.Start[i]; at < x.Start[i+1]; at++ {
-				if keys[at] == mark {
-					p.Index, p.Value = append(p.Index, x.Index[at]), append(p.Value, x.Value[at])
-				}
-			}
-			p.Start[i+1] = len(p.Index)
+	return x.marked(keys, stays), nil
+}
+
+// popularityRanks gives each column its place, from 0 for the one with the most
+// cells. Ties fall at random.
+func popularityRanks(x *algos.Sparse, rng *rand.Rand) []int {
+	counts, ranks, order := make([]int, x.Cols), make([]int, x.Cols), rng.Perm(x.Cols)
+	for _, j := range x.Index {
+		counts[j]++
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return counts[b] - counts[a] })
+	for rank, j := range order {
+		ranks[j] = rank
+	}
+	return ranks
+}
+
+// markKept turns the uniform key of each cell into 1 if the cell stays observed
+// and 0 if not. Only HidePopular asks for the cells' columns and their ranks.
+func (o HideOptions) markKept(keys []uint32, values []float32, column func(cell int) int, rankColumns func() []int) error {
+	if !(o.Missing >= 0 && o.Missing < 1 && o.Skew >= 0 && o.Skew <= MaxSkew) {
+		return fmt.Errorf("hiding needs a missing share from 0 to below 1 and a skew from 0 to %d, not %+v", MaxSkew, o)
+	}
+	switch o.Hiding {
+	case HideUniform: // Exp(1) rises with the uniform draw, so the order is already right
+	case HidePopular:
+		ranks := rankColumns()
+		rarity := make([]float64, len(ranks))
+		for j, rank := range ranks {
+			rarity[j] = o.Skew * math.Log(float64(rank+1))
 		}
-		return p
+		weighKeys(keys, o.Skew*math.Log(float64(len(ranks))), func(cell int) float64 { return rarity[column(cell)] })
+	case HideValue:
+		weighKeys(keys, 3*o.Skew, func(cell int) float64 { return 3 * o.Skew * float64(1-clampCell(values[cell])) })
+	default:
+		return fmt.Errorf("unknown way of hiding %q: use %s, %s or %s", o.Hiding, HideUniform, HidePopular, HideValue)
 	}
-	return part(1, kept), part(0, len(keys)-kept), nil
+	markSmallest(keys, len(keys)-shareOf(o.Missing, len(keys)))
+	return nil
 }
 
 func shareOf(share float64, n int) int { return int(math.RoundToEven(share * float64(n))) }
