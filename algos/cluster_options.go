@@ -25,6 +25,16 @@ const (
 	OwnNorm    EDCNorm = "own"
 )
 
+// EDCHoles says what EDC does with a cell of a centroid that no member has observed.
+type EDCHoles string
+
+// SkipHoles leaves the cell out of every distance. FillHoles puts an arbitrary
+// value there, which is the second remedy of the paper's section 2.3.1.
+const (
+	SkipHoles EDCHoles = "skip"
+	FillHoles EDCHoles = "fill"
+)
+
 // Recluster says how EI and EICI cluster after they interpolate.
 type Recluster string
 
@@ -47,7 +57,8 @@ type ClusterOptions struct {
 	ELThreshold    float64 // EL keeps the columns observed in this share of the rows
 	ELMinKeep      float64 // and at least this share of the columns
 	EDCNorm        EDCNorm
-	Interpolations int // rounds of interpolating and clustering in EICI
+	EDCHoles       EDCHoles // "" means SkipHoles
+	Interpolations int      // rounds of interpolating and clustering in EICI
 	Recluster      Recluster
 
 	Workers int // goroutines that share one fit; 0 means 1
@@ -57,7 +68,7 @@ type ClusterOptions struct {
 func DefaultClusterOptions() ClusterOptions {
 	return ClusterOptions{
 		K: 6, Distance: Cosine, Restarts: 10, Init: GreedyInit, MaxIter: 50,
-		ELThreshold: 0.5, EDCNorm: CommonNorm, Interpolations: 2, Recluster: FreshRecluster,
+		ELThreshold: 0.5, EDCNorm: CommonNorm, EDCHoles: SkipHoles, Interpolations: 2, Recluster: FreshRecluster,
 	}
 }
 
@@ -82,6 +93,8 @@ func (o ClusterOptions) check(rows, cols int) error {
 		return fmt.Errorf("el_min_keep is %v; want 0 to 1", o.ELMinKeep)
 	case o.EDCNorm != CommonNorm && o.EDCNorm != OwnNorm:
 		return fmt.Errorf("edc_norm is %q; want %q or %q", o.EDCNorm, CommonNorm, OwnNorm)
+	case o.EDCHoles != "" && o.EDCHoles != SkipHoles && o.EDCHoles != FillHoles:
+		return fmt.Errorf("edc_holes is %q; want %q or %q", o.EDCHoles, SkipHoles, FillHoles)
 	case o.Interpolations < 1:
 		return fmt.Errorf("interpolations is %d; want 1 or more", o.Interpolations)
 	case o.Recluster != FreshRecluster && o.Recluster != WarmRecluster:

@@ -23,14 +23,19 @@ func notHole(v float32) float32 {
 type observedRows struct {
 	*Sparse
 	distance Distance
-	own      bool     // cosine under OwnNorm, where a hole acts as a zero
-	terms    rowTerms // if own
-	worst    float32  // the Euclidean distance when no cell is shared
-	holes    []float32
+	own      bool      // cosine under OwnNorm, where a hole acts as a zero
+	terms    rowTerms  // if own
+	worst    float32   // the Euclidean distance when no cell is shared
+	holes    []float32 // by column, what a centre holds where no row has a cell
 }
 
 func observedTable(x *Sparse, o ClusterOptions, mem *scratch) *rowTable {
-	s := &observedRows{Sparse: x, distance: o.Distance, worst: 1, holes: slices.Repeat([]float32{kernel.Hole()}, x.Cols)}
+	return observedTableWith(x, slices.Repeat([]float32{kernel.Hole()}, x.Cols), o, mem)
+}
+
+// observedTableWith is observedTable with the given values in the centres' holes.
+func observedTableWith(x *Sparse, holes []float32, o ClusterOptions, mem *scratch) *rowTable {
+	s := &observedRows{Sparse: x, distance: o.Distance, worst: 1, holes: holes}
 	switch {
 	case o.Distance == Euclidean && len(x.Value) > 0:
 		low, high := x.Value[0], x.Value[0]
@@ -63,7 +68,7 @@ func (s *observedRows) add(sum []float64, i int, sign float32) {
 
 func (s *observedRows) mean(centre []float32, sum []float64, _ int, _ []float64) {
 	for j := range centre {
-		centre[j] = kernel.Hole()
+		centre[j] = s.holes[j]
 		if count := sum[2*j+1]; count > 0 {
 			centre[j] = notHole(float32(sum[2*j] / count))
 		}

@@ -80,7 +80,8 @@ func CeilShare(share float64, n int) int {
 }
 
 // EDC clusters the table as it is, measuring each distance over the cells that
-// both sides have. Holes left in the centroids take the column's mean.
+// both sides have. Holes left in the centroids take the column's mean. Under
+// [FillHoles] they hold arbitrary values instead, from the start to the end.
 func EDC(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	return edc(x, nil, o, rng)
 }
@@ -91,9 +92,26 @@ func edc(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, erro
 	}
 	mem := borrowScratch()
 	defer mem.release()
+	if o.EDCHoles == FillHoles {
+		return observedTableWith(x, arbitraryRow(x, rng), o, mem).fit(start, o, rng, mem), nil
+	}
 	fit := observedTable(x, o, mem).cluster(start, o, rng, mem)
 	fit.Centroids = clusterMeans(x, fit.Labels, o.K)
 	return fit, nil
+}
+
+// arbitraryRow draws a value for each column, uniformly between the lowest and
+// the highest observed cell. The paper does not say which values it means.
+func arbitraryRow(x *Sparse, rng *rand.Rand) []float32 {
+	low, high := float32(0), float32(1)
+	if len(x.Value) > 0 {
+		low, high = slices.Min(x.Value), slices.Max(x.Value)
+	}
+	row := make([]float32, x.Cols)
+	for j := range row {
+		row[j] = notHole(low + float32((high-low)*rng.Float32()))
+	}
+	return row
 }
 
 // EI runs [EL] and then [Reinterpolate].

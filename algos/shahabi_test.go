@@ -257,3 +257,28 @@ func BenchmarkShahabiMethods(b *testing.B) {
 		}
 	}
 }
+
+func TestEDCFillsHolesWithArbitraryValues(t *testing.T) {
+	// Two plain groups. The first never observes column 2, nor the second column 3.
+	x := Observed(&Matrix{Rows: 4, Cols: 4, Data: []float32{
+		0.9, 0.1, gap, 0.5,
+		0.9, 0.1, gap, 0.5,
+		0.1, 0.9, 0.5, gap,
+		0.1, 0.9, 0.5, gap,
+	}})
+	o := optionsFor(2, Cosine)
+	o.EDCHoles = FillHoles
+	fit, err := EDC(x, o, rand.New(rand.NewPCG(1, 2)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	drawn := arbitraryRow(x, rand.New(rand.NewPCG(1, 2)))
+	if slices.Min(drawn) < 0.1 || slices.Max(drawn) > 0.9 || drawn[2] == drawn[3] {
+		t.Errorf("drew %v, want different values from 0.1 to 0.9", drawn)
+	}
+	for row, want := range map[int][]float32{0: {0.9, 0.1, drawn[2], 0.5}, 3: {0.1, 0.9, 0.5, drawn[3]}} {
+		if got := fit.Centroids.Row(fit.Labels[row]); !slices.Equal(got, want) {
+			t.Errorf("the centroid of row %d is %v, want %v", row, got, want)
+		}
+	}
+}

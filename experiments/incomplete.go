@@ -68,6 +68,8 @@ func (s *incompleteSettings) keys() []study.Key {
 		[]study.Key{
 			study.Choice(&s.model.EDCNorm, "model.edc_norm", "cells over which EDC takes the lengths in Eq. 2: the shared ones, or each side's own",
 				algos.CommonNorm, algos.OwnNorm),
+			study.Choice(&s.model.EDCHoles, "model.edc_holes", "what EDC does with a cell of a centroid that no member observed: skips it, or fills it with an arbitrary value",
+				algos.SkipHoles, algos.FillHoles),
 			study.Choice(&s.dis, "model.dis", "what dis measures: complete profiles against the method's centroids or against its partition's, or the method's own objective",
 				disModel, disPartition, disOwn).Labelled("Reading of Dis").Unless(ratingsKey),
 		})
