@@ -2,6 +2,7 @@ package ranking
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
@@ -45,14 +46,23 @@ type Selector struct {
 }
 
 type candidate struct {
+	key   uint64 // the greater is better; 0 is an empty place
 	score float32
 	index int32
-	lot   uint64 // decides among equal scores
 }
 
-func (c candidate) worse(d candidate) bool {
-	return c.score < d.score || c.score == d.score && c.lot < d.lot
+// newCandidate packs the score, and below it the lot that decides a tie, into a
+// key that rises with both.
+func newCandidate(score float32, index int32, seed uint64) candidate {
+	if math.IsNaN(float64(score)) {
+		score = lowest
+	}
+	pattern := math.Float32bits(score + 0) // -0 becomes 0
+	pattern ^= uint32(int32(pattern)>>31) | 1<<31
+	return candidate{uint64(pattern)<<32 | scramble(seed, index)>>32, score, index}
 }
+
+var lowest = float32(math.Inf(-1))
 
 // Top returns the indices of the depth highest scores, the highest first, valid
 // until the next call. It passes over the excluded indices, which are in rising
@@ -62,7 +72,6 @@ func (c candidate) worse(d candidate) bool {
 // The order of the indices would not do: ids often follow age or popularity, so
 // a method that says nothing would gain from them.
 func (s *Selector) Top(scores []float32, excluded []int32, depth int, seed uint64) []int32 {
-	lowest := float32(math.Inf(-1))
 	s.heap = s.heap[:0]
 	for range min(depth, len(scores)) {
 		s.heap = append(s.heap, candidate{score: lowest, index: -1})
@@ -78,11 +87,7 @@ func (s *Selector) Top(scores []float32, excluded []int32, depth int, seed uint6
 		if len(excluded) > 0 && excluded[0] == index {
 			continue
 		}
-		c := candidate{scores[at], index, scramble(seed, index) | 1} // above the 0 of an empty place
-		if math.IsNaN(float64(c.score)) {
-			c.score = lowest
-		}
-		if s.heap[0].worse(c) {
+		if c := newCandidate(scores[at], index, seed); c.key > s.heap[0].key {
 			replaceWorst(s.heap, c)
 		}
 	}
@@ -117,10 +122,11 @@ func skipBelow(scores []float32, at int, bar float32) int {
 func replaceWorst(heap []candidate, c candidate) {
 	at := 0
 	for child := 1; child < len(heap); child = 2*at + 1 {
-		if child+1 < len(heap) && heap[child+1].worse(heap[child]) {
-			child++
+		if child+1 < len(heap) { // a branch on the keys would be mispredicted half of the time
+			_, rightIsWorse := bits.Sub64(heap[child+1].key, heap[child].key, 0)
+			child += int(rightIsWorse)
 		}
-		if !heap[child].worse(c) {
+		if heap[child].key >= c.key {
 			break
 		}
 		heap[at], at = heap[child], child
