@@ -71,6 +71,7 @@ fuzz:
 PYTHON ?= $(CACHE)/peers/bin/python
 bench: $(filter $(CACHE)/%,$(PYTHON))
 	go run ./bench -python $(PYTHON)
+	go run ./bench/ranking -python $(PYTHON)
 
 $(CACHE)/peers/bin/python:
 	$(CONDA) $(abspath $(CACHE))/peers numpy scikit-learn faiss-cpu
