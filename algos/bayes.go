@@ -31,7 +31,8 @@ func Bayes(x *Sparse, labels []int, spread float64, o ClusterOptions) (*Fit, err
 		guess.Data[p] = float32(e.posteriorMean(spread))
 	}
 	filled := filling{shared: guess, labels: labels}.complete(x)
-	if fit.Centroids, err = ClusterMeans(Observed(filled), labels, k); err != nil {
+	fit.Centroids, err = ClusterMeans(Observed(filled), labels, k)
+	if err != nil {
 		return nil, err
 	}
 	fit.Objective = 0

@@ -11,7 +11,8 @@ func TestFitsThatGoRoundInCirclesStop(t *testing.T) {
 	for seed := range uint64(200) {
 		rng, m := seeded(seed), NewMatrix(12, 1)
 		for i := range m.Data {
-			if m.Data[i] = rng.Float32(); rng.IntN(2) == 0 {
+			m.Data[i] = rng.Float32()
+			if rng.IntN(2) == 0 {
 				m.Data[i] = gap
 			}
 		}

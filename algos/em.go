@@ -20,7 +20,7 @@ func EM(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 			best, likeliest = f, likelihood
 		}
 	}
-	return clusterFilled(x, best, nil, o, rng)
+	return x.joinTwins(clusterFilled(x, best, nil, o, rng))
 }
 
 // emRun runs EM from the seed rows, their holes filled with the column means. It
@@ -70,7 +70,8 @@ func emRun(x *Sparse, columns []float32, seeds []int, steps int) (filling, float
 			}
 			likelihood += softmaxInPlace(share)
 			for c, r := range share {
-				if weights.Row(i)[c] = float32(r); r < 1e-12 { // too little to matter beside columnWeight
+				weights.Row(i)[c] = float32(r)
+				if r < 1e-12 { // too little to matter beside columnWeight
 					continue
 				}
 				for p, j := range index {
@@ -85,7 +86,8 @@ func emRun(x *Sparse, columns []float32, seeds []int, steps int) (filling, float
 			means[at] = mean
 			residual += float64(mean * (float64(count[at]*mean) - 2*sum[at]))
 		}
-		if variance = residual / cells; math.Abs(likelihood-before) < tolerance*cells {
+		variance = residual / cells
+		if math.Abs(likelihood-before) < tolerance*cells {
 			break
 		}
 	}

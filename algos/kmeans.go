@@ -9,7 +9,7 @@ import (
 
 // KMeans clusters the rows of a complete matrix by Lloyd's algorithm, and keeps
 // the best of o.Restarts runs. A centroid is the plain mean of its rows, under
-// either distance, and no cluster is left empty. A run that has not settled
+// either distance, and no cluster is left empty. A run that has not converged
 // after o.MaxIter updates stops with the labels that made its last centroids.
 func KMeans(m *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	return kmeansFrom(m, nil, o, rng)
@@ -97,7 +97,7 @@ func (t *rowTable) cluster(start *Matrix, o ClusterOptions, rng *rand.Rand, mem 
 		a := t.newAssignment(mem)
 		t.load(runs[0].centres, start)
 		runs[0].assignAll(a)
-		runs[0].settle(a, o.MaxIter)
+		runs[0].converge(a, o.MaxIter)
 		keep(a)
 		return fit
 	case o.K == t.rows:
@@ -130,7 +130,7 @@ func (t *rowTable) cluster(start *Matrix, o ClusterOptions, rng *rand.Rand, mem 
 			if o.Init == RandomInit {
 				runs[worker].seedAtRandom(starts[r])
 			}
-			runs[worker].settle(starts[r], o.MaxIter)
+			runs[worker].converge(starts[r], o.MaxIter)
 		})
 		for _, a := range starts {
 			keep(a)

@@ -56,28 +56,28 @@ func (t *rowTable) newRun(k int, mem *scratch) *lloydRun {
 	return r
 }
 
-// settle goes on from a first assignment until no label changes or the centres
-// have been updated maxIter times, and sets the objective.
-func (r *lloydRun) settle(a *assignment, maxIter int) {
+// converge alternates updates and assignments, from a first assignment, until
+// no label changes or the centres have been updated maxIter times. It sets the objective.
+func (r *lloydRun) converge(a *assignment, maxIter int) {
 	r.reset()
-	var landmark []int32
+	var checkpoint []int32
 	for updates := 1; r.move(a); updates++ {
 		r.update()
-		if updates == maxIter || slices.Equal(landmark, r.member) {
+		if updates == maxIter || slices.Equal(checkpoint, r.member) {
 			break
 		}
-		if isLandmark(updates) {
-			landmark = slices.Clone(r.member)
+		if isCheckpoint(updates) {
+			checkpoint = slices.Clone(r.member)
 		}
 		r.assign(a)
 	}
 	a.objective = r.objective(a)
 }
 
-// isLandmark reports whether a long iteration should remember its state at this
+// isCheckpoint reports whether a long iteration should remember its state at this
 // step, and stop if it comes back there (Brent's cycle detection). Tied rows can
 // trade places for ever, and a plain mean need not lower the cosine objective.
-func isLandmark(step int) bool { return step >= 64 && step&(step-1) == 0 }
+func isCheckpoint(step int) bool { return step >= 64 && step&(step-1) == 0 }
 
 // objectiveOf returns the objective of the given clusters.
 func (r *lloydRun) objectiveOf(clusters []int) float64 {
@@ -198,16 +198,21 @@ func (r *lloydRun) assign(a *assignment) {
 		most, next = max(most, d), max(next, min(most, d))
 	}
 	for c, d := range r.drift {
-		if r.drift[c] = d + most; d == most {
+		r.drift[c] = d + most
+		if d == most {
 			r.drift[c] = d + next
 		}
 	}
 	due := r.due[:0]
 	r.stale = false
 	for i, c := range r.member {
-		if r.margin[i] -= r.drift[c]; r.margin[i] > 0 {
+		r.margin[i] -= r.drift[c]
+		if r.margin[i] > 0 {
 			r.stale = true
-		} else if due = append(due, int32(i)); len(due) == blockRows {
+			continue
+		}
+		due = append(due, int32(i))
+		if len(due) == blockRows {
 			r.assignSome(a, due)
 			due = due[:0]
 		}

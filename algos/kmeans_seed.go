@@ -95,7 +95,8 @@ func (t *rowTable) newSeeding(picks int, o ClusterOptions, mem *scratch) *seedin
 	s := &seeding{rowTable: t, picks: make([]int32, 0, picks), spare: mem.f64.take(t.width)}
 	// If a small table will yield more picks than it has rows, measure each row once.
 	measured := picks
-	if s.everyRow = picks*(o.K-1) > t.rows && t.rows*max(t.rows, t.width) <= 1<<22; s.everyRow {
+	s.everyRow = picks*(o.K-1) > t.rows && t.rows*max(t.rows, t.width) <= 1<<22
+	if s.everyRow {
 		measured = t.rows
 	}
 	s.candidates = t.newCentres(measured, mem)
@@ -176,7 +177,8 @@ func (s *seeding) draw(a *assignment, winner int) int32 {
 func walkWeights(weights []float32, step int, u float64) (at int, rest float64) {
 	for i := 0; i < len(weights); i += step {
 		if w := float64(weights[i]); w > 0 {
-			if at, rest = i, u; u < w {
+			at, rest = i, u
+			if u < w {
 				break
 			}
 			u -= w

@@ -17,7 +17,7 @@ func runFrom(t *rowTable, labels []int, o ClusterOptions) *Fit {
 	for i, c := range labels {
 		a.labels[i] = int32(c)
 	}
-	t.newRun(o.K, mem).settle(a, o.MaxIter)
+	t.newRun(o.K, mem).converge(a, o.MaxIter)
 	for i := range labels {
 		fit.Labels = append(fit.Labels, int(a.labels[i]))
 	}

@@ -34,6 +34,9 @@ func LOO(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 		return nil, err
 	}
 	posterior := s.average(looAveraging, offsets.mean, rng)
+	for i, first := range x.firstTwins() { // only the sampler's luck has made their weights differ
+		copy(posterior.weights.Row(i), posterior.weights.Row(first))
+	}
 	o.K = s.k
 	fit, err := clusterFilled(x.minus(func(i, _ int) float32 { return offsets.ofRow(i) }), posterior, posterior.shared, o, rng)
 	if err != nil {
@@ -45,7 +48,7 @@ func LOO(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	if s.noise > s.spread || hasPattern(x.minus(fit.Estimate), o.Workers, rng) {
 		fit.Estimate = fitFactors(x, columns, mostFactors, factorRounds, o.Workers, rng).predict
 	}
-	return fit, nil
+	return x.joinTwins(fit, nil)
 }
 
 // restoreOffsets adds to each centroid the mean offset of its rows.

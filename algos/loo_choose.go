@@ -23,7 +23,7 @@ func chooseMixture(y *centred, o ClusterOptions, rng *rand.Rand) (*looSampler, e
 	var chosen *looSampler
 	var best []float32
 	for tolerance := 1.0; ; {
-		errors := aside.minus(s.average(looSettling, 0, rng).mixed).Value
+		errors := aside.minus(s.average(looBurnIn, 0, rng).mixed).Value
 		if best == nil || excessError(errors, best, 1) <= 0 {
 			best = errors
 		}
@@ -34,22 +34,24 @@ func chooseMixture(y *centred, o ClusterOptions, rng *rand.Rand) (*looSampler, e
 			break
 		}
 		labels, peak := s.merged()
-		if tolerance = 1; peak { // the evidence is for this number, so luck must not overrule it
+		tolerance = 1
+		if peak { // the model favours this number of clusters, so only a clearly worse error may reject it
 			tolerance = 3
 		}
 		s = s.relabelled(&train, labels)
-		s.settle(rng)
+		s.burnIn(rng)
 	}
 	labels := make([]int, y.Rows)
 	for i := range labels {
-		if labels[i] = chosen.labels[i/stride]; i%stride != 0 {
+		labels[i] = chosen.labels[i/stride]
+		if i%stride != 0 {
 			labels[i] = rng.IntN(chosen.k)
 		}
 	}
 	s = chosen.relabelled(y, labels)
 	s.sweep(nil, rng) // the other rows find their clusters before they can sway the variances
 	s.sweep(nil, rng)
-	s.settle(rng)
+	s.burnIn(rng)
 	return s, nil
 }
 
@@ -126,7 +128,8 @@ func (s *looSampler) merged() (labels []int, peak bool) {
 				}
 			}
 		}
-		if peak = rising && best <= 0; peak || len(groups) <= min(s.k-1, (4*s.k+4)/5) {
+		peak = rising && best <= 0
+		if peak || len(groups) <= min(s.k-1, (4*s.k+4)/5) {
 			break
 		}
 		rising = best > 0

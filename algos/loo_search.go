@@ -10,7 +10,7 @@ import (
 const (
 	looChains    = 4   // annealed from random labels
 	looAnnealing = 120 // sweeps of each chain
-	looSettling  = 20  // further sweeps, in which it learns the variances
+	looBurnIn    = 20  // further sweeps, in which it learns the variances
 	looAveraging = 100 // sweeps of the best chain, for the answer
 
 	looHot, looCold = 0.35, 0.2 // the share of noise in the variance as annealing starts and ends
@@ -20,21 +20,21 @@ const (
 )
 
 // sweeps cuts a number of sweeps down for a table with many cells, which says
-// more about each row and so settles sooner, and for one with few rows to place.
+// more about each row and so converges sooner, and for one with few rows to place.
 func (y *centred) sweeps(most int) int {
 	return max(4, most/10, min(most, most*2000/max(1, len(y.Value)), most*y.Rows/150))
 }
 
-// startMixture starts a chain from the labels of EDC, and settles it.
+// startMixture starts a chain from the labels of EDC, and burns it in.
 func startMixture(y *centred, o ClusterOptions, rng *rand.Rand) (s *looSampler, likelihood, doubt float64, err error) {
 	o.Distance, o.MaxIter = Euclidean, min(o.MaxIter, 10)
-	start, err := EDC(y.Sparse, o, rng)
+	start, err := edc(y.Sparse, nil, o, rng)
 	if err != nil {
 		return nil, 0, 0, err
 	}
 	s = newLOOSampler(y, start.Labels, o.K)
 	s.assume(looCold)
-	likelihood, doubt = s.settle(rng)
+	likelihood, doubt = s.burnIn(rng)
 	return s, likelihood, doubt, nil
 }
 
@@ -56,7 +56,7 @@ func searchMixture(y *centred, o ClusterOptions, rng *rand.Rand) (*looSampler, e
 		}
 		s := newLOOSampler(y, labels, o.K)
 		s.anneal(rng)
-		likelihood, _ := s.settle(rng)
+		likelihood, _ := s.burnIn(rng)
 		agreement, _ := AdjustedRand(s.labels, best.labels) // the lengths are equal
 		if likelihood > likeliest {
 			best, likeliest = s, likelihood
@@ -81,10 +81,10 @@ func (s *looSampler) anneal(rng *rand.Rand) {
 	}
 }
 
-// settle samples while it learns the variances. It returns the means of what
+// burnIn samples while it learns the variances. It returns the means of what
 // sweep returns, over the later half of the sweeps.
-func (s *looSampler) settle(rng *rand.Rand) (likelihood, doubt float64) {
-	half := s.y.sweeps(looSettling) / 2
+func (s *looSampler) burnIn(rng *rand.Rand) (likelihood, doubt float64) {
+	half := s.y.sweeps(looBurnIn) / 2
 	for range half {
 		s.learn()
 		s.sweep(nil, rng)

@@ -1,6 +1,7 @@
 package algos
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 )
@@ -35,6 +36,9 @@ type Completed struct {
 // fit. The paper's is that of [EI], which makes this EICI's second
 // interpolation. The table must not change afterwards.
 func Complete(x *Sparse, earlier *Fit) (*Completed, error) {
+	if earlier.Centroids == nil {
+		return nil, errors.New("the earlier fit has no clusters to fill the holes from")
+	}
 	means, err := ClusterMeans(x, earlier.Labels, earlier.Centroids.Rows)
 	if err != nil {
 		return nil, err

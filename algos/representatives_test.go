@@ -33,7 +33,8 @@ func TestRepresentAgreesWithKMeans(t *testing.T) {
 		for u := range c.users {
 			earlier.Labels = append(earlier.Labels, u%3)
 			for j, v := range centres.Row(u % 3) {
-				if m.Row(u)[j] = v + rng.Float32()/10; rng.Float32() < c.missing {
+				m.Row(u)[j] = v + rng.Float32()/10
+				if rng.Float32() < c.missing {
 					m.Row(u)[j] = float32(math.NaN())
 				}
 			}

@@ -84,7 +84,8 @@ func (s *observedRows) row(centre []float32, i int, _ []float64) {
 }
 
 func (s *observedRows) prepare(c *centres) {
-	if c.pack(); s.own {
+	c.pack()
+	if s.own {
 		c.setTerms(Cosine)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // InP fills each hole with its column's mean, and clusters.
 func InP(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
-	return inp(x, nil, o, rng)
+	return x.joinTwins(inp(x, nil, o, rng))
 }
 
 func inp(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
@@ -26,7 +26,7 @@ func inp(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, erro
 // EL eliminates the columns that few rows have, and clusters the others as InP
 // does. In an eliminated column every centroid takes the column's mean.
 func EL(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
-	return el(x, nil, o, rng)
+	return x.joinTwins(el(x, nil, o, rng))
 }
 
 func el(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
@@ -83,7 +83,7 @@ func CeilShare(share float64, n int) int {
 // both sides have. Holes left in the centroids take the column's mean. Under
 // [FillHoles] they hold arbitrary values instead, from the start to the end.
 func EDC(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
-	return edc(x, nil, o, rng)
+	return x.joinTwins(edc(x, nil, o, rng))
 }
 
 func edc(x *Sparse, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
@@ -130,7 +130,7 @@ func EICI(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 }
 
 // Reinterpolate fills each hole with the mean of its row's cluster in an
-// earlier fit of o.K clusters, and clusters the result.
+// earlier fit of at most o.K clusters, and clusters the result.
 func Reinterpolate(x *Sparse, earlier *Fit, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	if err := o.checkOn(x); err != nil {
 		return nil, err
@@ -143,7 +143,7 @@ func Reinterpolate(x *Sparse, earlier *Fit, o ClusterOptions, rng *rand.Rand) (*
 	if o.Recluster == WarmRecluster {
 		start = means
 	}
-	return clusterFilled(x, filling{shared: means, labels: earlier.Labels}, start, o, rng)
+	return x.joinTwins(clusterFilled(x, filling{shared: means, labels: earlier.Labels}, start, o, rng))
 }
 
 // Oracle is the reference that knows each row's true group, numbered from 0.

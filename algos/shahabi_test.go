@@ -40,7 +40,8 @@ type gappedRows [][]*float32
 func (rows gappedRows) matrix() *Matrix {
 	m := NewMatrix(len(rows), len(rows[0]))
 	for p, v := range slices.Concat(rows...) {
-		if m.Data[p] = gap; v != nil {
+		m.Data[p] = gap
+		if v != nil {
 			m.Data[p] = *v
 		}
 	}
@@ -113,7 +114,8 @@ func TestClusteringWorkedCases(t *testing.T) {
 	}
 	for _, c := range cases.Clustering {
 		x, o := Observed(c.Observed.matrix()), optionsFor(c.K, Cosine)
-		if o.ELMinKeep = c.Options.MinKeep; c.Options.Threshold != nil {
+		o.ELMinKeep = c.Options.MinKeep
+		if c.Options.Threshold != nil {
 			o.ELThreshold = *c.Options.Threshold
 		}
 		if c.Options.Norm != "" {
@@ -188,7 +190,7 @@ func TestAwkwardTablesGiveFiniteFits(t *testing.T) {
 				}
 				used := len(slices.Compact(slices.Sorted(slices.Values(fit.Labels))))
 				finite := fit.Objective >= 0 && fit.Objective+squaredLength(fit.Centroids.Data) < math.Inf(1)
-				if !finite || used != o.K || len(fit.Labels) != m.Rows || len(fit.Centroids.Data) != o.K*m.Cols {
+				if !finite || used > o.K || used != fit.Centroids.Rows || len(fit.Labels) != m.Rows || len(fit.Centroids.Data) != used*m.Cols {
 					t.Errorf("%s, %s, %+v: got %+v, centroids %v", name, method, o, fit, fit.Centroids)
 				}
 			}

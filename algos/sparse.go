@@ -49,7 +49,8 @@ func (s *Sparse) validate() error {
 			if int(j) <= last || int(j) >= s.Cols {
 				return fmt.Errorf("row %d has column %d; want rising columns from 0 to %d", i, j, s.Cols-1)
 			}
-			if last = int(j); !usableCell(value[p]) {
+			last = int(j)
+			if !usableCell(value[p]) {
 				return cellError(i, last, value[p])
 			}
 		}

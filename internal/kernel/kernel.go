@@ -3,7 +3,8 @@
 // Each has AVX-512 and AVX2 versions, written by the program in gen, and a
 // portable version in Go; [Product] and [Overlap] also have one for NEON. All
 // give the same bits: a product is one chain of fused multiply-adds in a fixed order, and a
-// sum across lanes always keeps [Lanes] partial sums.
+// sum across lanes always keeps [Lanes] partial sums. A conversion around a product,
+// as in float32(a*b), keeps the compiler from fusing it; package algos explains why.
 //
 // The best path that the processor has is chosen at start. The environment
 // variable CBIRLAB_KERNEL (avx512, avx2, neon or portable) caps it.

@@ -104,7 +104,8 @@ func edgeWeightsGo(keys []uint16, table []float32, query []Edge, floor, scale fl
 			weight = Step(&query[u], weight, table[query[u].Column+i], floor)
 			sum += weight
 		}
-		if keys[i] = 0; sum > 0 {
+		keys[i] = 0
+		if sum > 0 {
 			keys[i] = uint16(min(sum*scale, MaxKey))
 		}
 	}

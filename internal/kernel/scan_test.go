@@ -80,7 +80,8 @@ func TestSelectingKeys(t *testing.T) {
 			var want []int32
 			wantMost := make([]uint16, ScanTile)
 			for i, key := range keys {
-				if wantMost[i%ScanTile] = max(wantMost[i%ScanTile], key); key >= least {
+				wantMost[i%ScanTile] = max(wantMost[i%ScanTile], key)
+				if key >= least {
 					want = append(want, int32(i))
 				}
 			}
