@@ -48,8 +48,7 @@ is absent or from another config. --set changes the fresh side only.`,
 			if len(sources) == 0 {
 				return errors.New("check takes one CONFIG or more, or --all; see cbirlab check --help")
 			}
-			ctx, stop := interruptible(cmd)
-			defer stop()
+			ctx := cmd.Context()
 			return flags.check(ctx, cmd, sources)
 		},
 	}
@@ -173,7 +172,9 @@ func (f *checkFlags) run(ctx context.Context, cmd *cobra.Command, g *checkJob, t
 		show(result, cmd.OutOrStdout())
 		return false, nil
 	}
+	release := holdExit()
 	fresh, err := g.plan.Run(ctx)
+	release()
 	if err != nil {
 		return false, err
 	}

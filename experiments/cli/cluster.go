@@ -93,8 +93,6 @@ func (f *clusterFlags) run(cmd *cobra.Command) error {
 }
 
 func (f *clusterFlags) writeFiles(cmd *cobra.Command, ratings *dataset.Ratings, fit *algos.Fit) error {
-	ctx, stop := interruptible(cmd) // so that Ctrl-C leaves no half-written file
-	defer stop()
 	if f.centroids != "" {
 		if err := replace.File(f.centroids, func(w io.Writer) error { return ratings.WriteCentroids(w, fit.Centroids) }); err != nil {
 			return err
@@ -108,7 +106,7 @@ func (f *clusterFlags) writeFiles(cmd *cobra.Command, ratings *dataset.Ratings, 
 	return replace.File(f.filled, func(w io.Writer) error {
 		return ratings.WriteFilled(w, fit.Predict, func() error {
 			meter.Add(1)
-			return ctx.Err()
+			return cmd.Context().Err()
 		})
 	})
 }

@@ -3,12 +3,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -41,16 +41,20 @@ func failed(err error) error {
 // Main runs the command line of this process, and exits.
 func Main() {
 	machine.PaceCollector()
-	os.Exit(execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+	os.Exit(execute(signalContext(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
 // execute runs one command line and returns the exit code.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := rootCommand()
 	root.SetArgs(args)
-	root.SetOut(stdout)
+	output := &checkedWriter{w: stdout}
+	root.SetOut(output)
 	root.SetErr(stderr)
-	err := root.ExecuteContext(ctx)
+	err := untilInterrupted(ctx, func() error {
+		err := root.ExecuteContext(ctx)
+		return cmp.Or(output.err, err)
+	})
 	if err == nil {
 		return 0
 	}
@@ -65,13 +69,19 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	return exitBadInput
 }
 
-// interruptible returns a context that ends on Ctrl-C or SIGTERM, for commands
-// that have work to keep. The others simply die of the signal, as does any
-// command on a second one.
-func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	return ctx, stop
+// checkedWriter remembers the first error, so that no command has to look at the
+// result of each print.
+type checkedWriter struct {
+	w   io.Writer
+	err error
+}
+
+func (c *checkedWriter) Write(p []byte) (int, error) {
+	n, err := c.w.Write(p)
+	if err != nil && c.err == nil {
+		c.err = failure{fmt.Errorf("cannot print the output: %w", err)}
+	}
+	return n, err
 }
 
 func init() { cobra.AddTemplateFunc("build", store.Build) }

@@ -32,11 +32,6 @@ stack, and an outside program's stderr is passed through. Nothing is stored.`,
 			if method < 0 {
 				return fmt.Errorf("--method: %q is not a method of %s; %s", name, c.Source, suggest.Hint(name, c.MethodNames()))
 			}
-			if c.Methods[method].Program != nil { // it must be stopped with us
-				var stop func()
-				ctx, stop = interruptible(cmd)
-				defer stop()
-			}
 			run, err := plan.Replay(ctx, point, method, repeat)
 			if err != nil {
 				return err

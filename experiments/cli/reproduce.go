@@ -32,8 +32,7 @@ them all. A claim that fails is a finding, not an error.`,
 		},
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, stop := interruptible(cmd)
-			defer stop()
+			ctx := cmd.Context()
 			if err := report.IndexWritable(out); err != nil {
 				return err
 			}

@@ -46,11 +46,10 @@ A run that was stopped goes on where it left off, and failed trials are retried.
 					return fmt.Errorf("--shard: %w", err)
 				}
 			}
-			if err := cluster.check(); err != nil {
+			if err := cluster.check(cmd); err != nil {
 				return err
 			}
-			ctx, stop := interruptible(cmd)
-			defer stop()
+			ctx := cmd.Context()
 			plan, err := flags.plan(ctx, cmd, args[0])
 			if err != nil {
 				return err
@@ -116,6 +115,7 @@ func runTrials(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep
 	if err := removeOtherFigures(sweep); err != nil {
 		return failed(err)
 	}
+	defer holdExit()()
 	err := sweep.Run(ctx, shard)
 	if errors.Is(err, context.Canceled) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%d of %d method runs are stored in %s; the same command goes on from there\n",

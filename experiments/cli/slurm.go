@@ -50,7 +50,10 @@ func (f *slurmFlags) register(cmd *cobra.Command) {
 	cmd.Flags().AddFlagSet(f.set)
 }
 
-func (f *slurmFlags) check() (err error) {
+func (f *slurmFlags) check(cmd *cobra.Command) (err error) {
+	if f.enabled && cmd.Flags().Changed("workers") {
+		return errors.New("--workers has no effect with --slurm, where each task has a worker for each CPU; use --cpus")
+	}
 	f.set.VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && !f.enabled {
 			err = fmt.Errorf("--%s needs --slurm", flag.Name)
@@ -102,21 +105,8 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 	if len(shards) == 0 {
 		return presentSweep(cmd, sweep)
 	}
-	job, err := submitOnce(ctx, cmd, array, command, fmt.Sprintf("%d of %d shards", len(shards), count))
-	if err != nil {
-		return failed(err)
-	}
-	if f.detach {
-		if job, err = slurm.Submit(array.ReportCommand(job)); err == nil {
-			fmt.Fprintf(cmd.ErrOrStderr(), "job %s will then write the report into %s\n", job, sweep.Dir)
-		}
-		return failed(err)
-	}
-
-	if err := follow(ctx, cmd, sweep, array, job); ctx.Err() != nil {
-		fmt.Fprintf(cmd.ErrOrStderr(), "cancelling job %s; finished trials are kept\n", job)
-		return failed(cmp.Or(job.Cancel(), ctx.Err()))
-	} else if err != nil {
+	job, err := f.submitAndFollow(ctx, cmd, sweep, array, command, fmt.Sprintf("%d of %d shards", len(shards), count))
+	if err != nil || f.detach {
 		return failed(err)
 	}
 	// What is stored decides: Slurm calls even a cancelled array a success.
@@ -126,6 +116,38 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 			job, sweep.Left(store.Shard{}), array.Dir))}
 	}
 	return nil
+}
+
+// submitAndFollow returns when the array has ended or, with --detach, when the job
+// that writes its report is queued too. An interruption cancels both.
+func (f *slurmFlags) submitAndFollow(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep,
+	array *slurm.Array, command []string, what string,
+) (slurm.Job, error) {
+	defer holdExit()()
+	job, err := submitOnce(ctx, cmd, array, command, what)
+	if job == "" {
+		return "", err
+	}
+	var reporter slurm.Job
+	switch {
+	case err != nil || ctx.Err() != nil:
+	case f.detach:
+		reporter, err = slurm.Submit(ctx, array.ReportCommand(job))
+	default:
+		err = follow(ctx, cmd, sweep, array, job)
+	}
+	if ctx.Err() == nil {
+		if reporter != "" {
+			fmt.Fprintf(cmd.ErrOrStderr(), "job %s will then write the report into %s\n", reporter, sweep.Dir)
+		}
+		return job, err
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "cancelling job %s; finished trials are kept\n", job)
+	var cancelErr error
+	if reporter != "" { // first, or the array's end would start it
+		cancelErr = reporter.Cancel()
+	}
+	return job, cmp.Or(job.Cancel(), cancelErr, ctx.Err())
 }
 
 // submitOnce submits the array, unless an earlier submission is still at work.
@@ -138,10 +160,10 @@ func submitOnce(ctx context.Context, cmd *cobra.Command, array *slurm.Array, com
 			return job, nil
 		}
 	}
-	if err := array.Freeze(); err != nil {
+	if err := cmp.Or(array.Freeze(), ctx.Err()); err != nil {
 		return "", err
 	}
-	job, err := slurm.Submit(command)
+	job, err := slurm.Submit(ctx, command)
 	if err != nil {
 		return "", err
 	}
@@ -162,12 +184,14 @@ func follow(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, a
 		}
 		active, waitsFor, err := job.Active(ctx, array.Name())
 		if err != nil { // a busy controller may not answer for a while
-			if silences++; silences == mostSilences {
+			silences++
+			if silences == mostSilences {
 				return fmt.Errorf("lost sight of job %s, which may still be running: %w", job, err)
 			}
 			continue
 		}
-		if silences = 0; meter == nil && waitsFor != "" {
+		silences = 0
+		if meter == nil && waitsFor != "" {
 			if waitsFor != lastReason {
 				fmt.Fprintf(cmd.ErrOrStderr(), "job %s waits in the queue; Slurm's reason: %s\n", job, waitsFor)
 			}
@@ -183,7 +207,8 @@ func follow(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, a
 		}
 		now := stored.Table.Count(table.Done)
 		meter.Add(now - done)
-		if sweep.Stored, done = stored, now; !active {
+		sweep.Stored, done = stored, now
+		if !active {
 			return nil
 		}
 	}

@@ -2,6 +2,7 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
@@ -39,15 +40,16 @@ var Memory = sync.OnceValue(func() int64 {
 // Once that seems to be much, it collects the garbage first.
 func Free() int64 {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	if metrics.Read(heap); heap[0].Value.Uint64() > uint64(Memory()/4) {
+	metrics.Read(heap)
+	if heap[0].Value.Uint64() > uint64(Memory()/4) {
 		runtime.GC()
 		metrics.Read(heap)
 	}
 	return max(0, Memory()-int64(heap[0].Value.Uint64()))
 }
 
-// Require returns an error unless so many more bytes fit. It goes on from the
-// name of what needs them.
+// Require returns an error unless so many more bytes fit. Its text starts with
+// "needs", so the caller puts the name of what needs them in front.
 func Require(bytes float64) error {
 	if bytes < float64(Memory()/16) { // spare the many small jobs a collection
 		return nil
@@ -58,9 +60,16 @@ func Require(bytes float64) error {
 	return nil
 }
 
+// slurmMemory returns the job's allocation, or 0. Slurm sets one of the two
+// limits; the other is there only if it was inherited from the job that submitted
+// this one. The larger of them never refuses work that fits.
 func slurmMemory() (uint64, error) {
-	mebibytes, err := strconv.ParseUint(os.Getenv("SLURM_MEM_PER_NODE"), 10, 40)
-	return mebibytes << 20, err
+	number := func(name string) uint64 {
+		n, _ := strconv.ParseUint(os.Getenv(name), 10, 32) // 0 if it is not set
+		return n
+	}
+	cpus := cmp.Or(number("SLURM_CPUS_ON_NODE"), uint64(CPUs()))
+	return max(number("SLURM_MEM_PER_NODE"), number("SLURM_MEM_PER_CPU")*cpus) << 20, nil
 }
 
 // ballast is never touched, so it costs no memory. It counts as live heap.

@@ -4,6 +4,7 @@ package replace
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -11,6 +12,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // File writes path through a buffered temporary file beside it, then renames
@@ -31,21 +35,33 @@ func Bytes(path string, data []byte, mode fs.FileMode) error {
 	})
 }
 
+// unfinished holds the names of the temporary files that are being written.
+var unfinished sync.Map
+
+// Abandon removes the temporary files of the writes under way. It is for a
+// process that is about to exit without waiting for them.
+func Abandon() {
+	for temp := range unfinished.Range {
+		_ = os.Remove(temp.(string)) // it may have been renamed meanwhile
+	}
+}
+
+// syncFile is replaced by tests, since a sync leaves no trace.
+var syncFile = (*os.File).Sync
+
 func create(path string, mode fs.FileMode, write func(w io.Writer) error) error {
 	temp := filepath.Join(filepath.Dir(path), ".tmp-"+rand.Text())
+	unfinished.Store(temp, nil)
+	defer unfinished.Delete(temp)
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return cannotWrite(path, err)
 	}
 	buffered := bufio.NewWriterSize(f, 1<<16)
-	if err = write(buffered); err == nil {
-		err = buffered.Flush()
-	}
-	if closeErr := f.Close(); err == nil {
-		err = closeErr
-	}
+	// Without the sync, a power cut could leave the new name on an empty file.
+	err = cmp.Or(write(buffered), buffered.Flush(), syncFile(f), f.Close())
 	if err == nil {
-		err = os.Rename(temp, path)
+		err = robustio.Rename(temp, path) // it retries while Windows has the file open
 	}
 	if err != nil {
 		_ = os.Remove(temp) // the first error is the one to report

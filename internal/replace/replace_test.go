@@ -32,3 +32,28 @@ func TestAFileIsWholeAndStaysPrivate(t *testing.T) {
 		}
 	}
 }
+
+func TestAllIsSyncedBeforeTheRename(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	t.Cleanup(func() { syncFile = (*os.File).Sync })
+	var synced []byte
+	syncFile = func(f *os.File) error {
+		synced, _ = os.ReadFile(f.Name())
+		return syscall.EIO
+	}
+	err := Bytes(path, []byte("new"), 0o666)
+	if _, absent := os.Stat(path); !errors.Is(err, syscall.EIO) || string(synced) != "new" || absent == nil {
+		t.Errorf("got %v after syncing %q; the file is there: %t", err, synced, absent == nil)
+	}
+}
+
+func TestAnAbandonedWriteLeavesNothing(t *testing.T) {
+	dir := t.TempDir()
+	err := File(filepath.Join(dir, "file"), func(io.Writer) error {
+		Abandon()
+		return nil
+	})
+	if entries, _ := os.ReadDir(dir); err == nil || len(entries) > 0 {
+		t.Errorf("got %v, and the files %v", err, entries)
+	}
+}

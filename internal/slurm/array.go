@@ -70,16 +70,16 @@ func (a *Array) Freeze() error {
 
 // ShardsCommand returns the sbatch command for some of count shards, which count from 1.
 func (a *Array) ShardsCommand(shards []int, count int) []string {
-	return a.sbatch("%A_%a.log", "--array="+taskList(shards), strconv.Itoa(count), a.binary(), "run", a.config(), "--out", a.out)
+	return a.sbatch("%A_%a.log", []string{"--array=" + taskList(shards)}, strconv.Itoa(count), a.binary(), "run", a.config(), "--out", a.out)
 }
 
 // ReportCommand returns the sbatch command of a job that writes the report when
 // another has ended, in whatever way.
 func (a *Array) ReportCommand(after Job) []string {
-	return a.sbatch("%j.log", "--dependency=afterany:"+after.number(), "0", a.binary(), "report", a.out)
+	return a.sbatch("%j.log", append(after.where(), "--dependency=afterany:"+after.number()), "0", a.binary(), "report", a.out)
 }
 
-func (a *Array) sbatch(log, option string, scriptArgs ...string) []string {
+func (a *Array) sbatch(log string, options []string, scriptArgs ...string) []string {
 	// Slurm's own messages, such as that of a time limit, join the script's log.
 	// Its patterns have no way to spell a backslash.
 	log = filepath.Join(strings.ReplaceAll(a.Dir, "%", "%%"), log)
@@ -94,7 +94,7 @@ func (a *Array) sbatch(log, option string, scriptArgs ...string) []string {
 			command = append(command, "--"+given[0]+"="+given[1])
 		}
 	}
-	return slices.Concat(command, o.Options, []string{"--job-name=" + a.Name(), option, a.script(), a.Dir}, scriptArgs)
+	return slices.Concat(command, o.Options, options, []string{"--job-name=" + a.Name(), a.script(), a.Dir}, scriptArgs)
 }
 
 // taskList spells rising shard numbers as task indices, which count from 0: "0-3,7".
@@ -105,11 +105,11 @@ func taskList(shards []int) string {
 		for last+1 < len(shards) && shards[last+1] == shards[last]+1 {
 			last++
 		}
-		if stretch := strconv.Itoa(shards[0] - 1); last == 0 {
-			stretches = append(stretches, stretch)
-		} else {
-			stretches = append(stretches, fmt.Sprintf("%s-%d", stretch, shards[last]-1))
+		stretch := strconv.Itoa(shards[0] - 1)
+		if last > 0 {
+			stretch = fmt.Sprintf("%s-%d", stretch, shards[last]-1)
 		}
+		stretches = append(stretches, stretch)
 		shards = shards[last+1:]
 	}
 	return strings.Join(stretches, ",")

@@ -5,11 +5,14 @@ package slurm
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // defaultArraySize is Slurm's MaxArraySize where a cluster does not say.
@@ -33,11 +36,17 @@ func (j Job) where() []string {
 	return nil
 }
 
+// foreignSetting matches the environment variables that would change what our
+// commands do: the user's filters for squeue and scancel, two defaults of sbatch
+// that suit no job of ours, and the allocation of a job that encloses this process.
+var foreignSetting = regexp.MustCompile(`^(SQUEUE_|SCANCEL_|SBATCH_(WAIT|ARRAY_INX)=|SLURM_(MEM_PER_|CPUS_PER_TASK=))`)
+
 // call runs one of Slurm's commands and returns its output.
 func call(ctx context.Context, name string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, args...)
-	cmd.Stderr = &stderr
+	cmd.Stderr, cmd.SysProcAttr, cmd.WaitDelay = &stderr, ownGroup(), time.Second
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), foreignSetting.MatchString)
 	out, err := cmd.Output()
 	if ctx.Err() != nil {
 		return "", ctx.Err()
@@ -64,10 +73,19 @@ func ArraySize(ctx context.Context) int {
 	return size
 }
 
-// Submit runs an sbatch command line. It is not interrupted, since the job might
-// then exist without its number being known.
-func Submit(command []string) (Job, error) {
-	out, err := call(context.Background(), command[0], command[1:]...)
+// patience is how long Submit still waits for sbatch after an interruption.
+const patience = 30 * time.Second
+
+// Submit runs an sbatch command line. It goes on for a while after ctx has ended,
+// since the job may exist already, and only its number can cancel it.
+func Submit(ctx context.Context, command []string) (Job, error) {
+	waiting, giveUp := context.WithCancel(context.Background())
+	defer giveUp()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(patience, giveUp) })()
+	out, err := call(waiting, command[0], command[1:]...)
+	if waiting.Err() != nil {
+		return "", errors.New("sbatch gave no answer; look with squeue whether it has submitted a job")
+	}
 	job := Job(jobForm.FindString(out))
 	if err == nil && job == "" {
 		err = fmt.Errorf("sbatch printed no job number: %q", out)
