@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -24,10 +25,14 @@ type check struct {
 	inside float64
 	// incomplete marks a check that lacks a run, which is missing or failed.
 	incomplete bool
+	// sparse marks a check whose metric is undefined in most repeats. The others
+	// are no fair sample, so nothing is tested.
+	sparse bool
 }
 
-// checks returns the checks of a test within the further filters. It returns
-// none if a method that the test names never has the metric there.
+// checks returns the checks of a test within the further filters. It returns none
+// if something that the test names has no rows: a method, a rival or a position
+// on an axis. Otherwise the claim could hold on a part of what it says.
 func checks(t *table.Table, test *config.Test, further config.Where) []check {
 	c := t.Config
 	against := test.Against
@@ -35,31 +40,52 @@ func checks(t *table.Table, test *config.Test, further config.Where) []check {
 		against = []int{-1}
 	}
 	var all []check
-	found := map[[2]int]bool{}
+	subjects := c.Subjects(*test)
 	for _, cell := range cells(c, test, further) {
-		for _, cell.Method = range c.Subjects(*test) {
+		for _, cell.Method = range subjects {
 			for _, other := range against {
-				for earlier, later := range pairs(c, cell, test.Along) {
+				for earlier, later := range pairs(c, cell, test) {
 					k := check{test: test, cell: later, earlier: earlier, against: other}
 					if k.estimate(t) {
-						all, found[[2]int{cell.Method, other}] = append(all, k), true
+						all = append(all, k)
 					}
 				}
 			}
 		}
 	}
-	if test.Methods != nil && len(found) < len(test.Methods)*len(against) {
+	if !covers(c, test, further, all) {
 		return nil
 	}
 	return all
 }
 
+// covers reports whether the checks reach all that the test names.
+func covers(c *config.Config, test *config.Test, further config.Where, all []check) bool {
+	reached := func(places []int, reaches func(k check, place int) bool) bool {
+		return !slices.ContainsFunc(places, func(place int) bool {
+			return !slices.ContainsFunc(all, func(k check) bool { return reaches(k, place) })
+		})
+	}
+	for _, f := range slices.Concat(further, test.Where, config.Where{test.Along}) {
+		d := f.Dimension
+		replaced := len(further) > 0 && further[0].Dimension == d && !slices.Equal(f.Places, further[0].Places)
+		whole := test.Measure == config.Trend && d == test.Along.Dimension // a trend has rows only if every place does
+		if d.Axis >= 0 && !replaced && !whole && !reached(f.Places, func(k check, place int) bool {
+			return c.Index(k.cell, d) == place || c.Index(k.earlier, d) == place
+		}) {
+			return false
+		}
+	}
+	return reached(test.Methods, func(k check, method int) bool { return k.cell.Method == method }) &&
+		reached(test.Against, func(k check, method int) bool { return k.against == method })
+}
+
 // cells returns the cells that the test selects, but for their method and their
-// place along the test's key.
+// places on the keys of along and over.
 func cells(c *config.Config, test *config.Test, further config.Where) []config.Cell {
 	all, where := []config.Cell{{}}, slices.Concat(further, test.Where)
 	for _, d := range c.Dimensions() {
-		if d.IsMethod() || d == test.Along.Dimension {
+		if d.IsMethod() || d == test.Along.Dimension || d == test.Over.Dimension {
 			continue
 		}
 		var wider []config.Cell
@@ -74,15 +100,20 @@ func cells(c *config.Config, test *config.Test, further config.Where) []config.C
 	return all
 }
 
-// pairs yields the cell at every two places of along, or once as it is.
-func pairs(c *config.Config, cell config.Cell, along config.Filter) func(yield func(earlier, later config.Cell) bool) {
+// pairs yields the cell at every two places along the test's key; for a trend, at
+// the first and the last; and without such a key, once as it is.
+func pairs(c *config.Config, cell config.Cell, test *config.Test) iter.Seq2[config.Cell, config.Cell] {
+	d, places := test.Along.Dimension, test.Along.Places
+	if test.Measure == config.Trend {
+		places = []int{places[0], places[len(places)-1]}
+	}
 	return func(yield func(earlier, later config.Cell) bool) {
-		if along.Places == nil {
+		if places == nil {
 			yield(cell, cell)
 		}
-		for i, from := range along.Places {
-			for _, to := range along.Places[i+1:] {
-				if !yield(c.Moved(cell, along.Dimension, from), c.Moved(cell, along.Dimension, to)) {
+		for i, from := range places {
+			for _, to := range places[i+1:] {
+				if !yield(c.Moved(cell, d, from), c.Moved(cell, d, to)) {
 					return
 				}
 			}
@@ -92,21 +123,35 @@ func pairs(c *config.Config, cell config.Cell, along config.Filter) func(yield f
 
 // estimate fills in the check's figures, and reports whether it has any rows.
 func (k *check) estimate(t *table.Table) bool {
-	found, scale := true, 1.0
-	values := func(cell config.Cell) table.Sample {
+	c := t.Config
+	found, scale := true, c.Study.Metrics[k.test.Metric].Floor
+	read := func(cell config.Cell) table.Sample {
 		s := t.Get(cell, k.test.Metric)
 		k.incomplete = k.incomplete || s.Unfinished > 0
 		found = found && (s.Unfinished == len(s.Values) || t.Reports(cell, k.test.Metric))
+		undefined := -s.Unfinished
 		for _, x := range s.Values {
-			if math.Abs(x) > scale {
-				scale = math.Abs(x)
+			if math.IsNaN(x) {
+				undefined++
+			} else {
+				scale = max(scale, math.Abs(x))
 			}
 		}
+		k.sparse = k.sparse || 2*undefined > len(s.Values)
 		if k.test.Ideal != 0 { // the shortfall, which is positive
-			better := float64(t.Config.Study.Metrics[s.Metric].Better)
+			better := float64(c.Study.Metrics[s.Metric].Better)
 			return s.Map(func(x float64) float64 { return (k.test.Ideal - x) * better })
 		}
 		return s.Sample
+	}
+	values := func(cell config.Cell) table.Sample {
+		over := k.test.Over
+		if over.Places == nil {
+			return read(cell)
+		}
+		return weightedSum(len(over.Places), func(i int) (float64, table.Sample) {
+			return 1 / float64(len(over.Places)), read(c.Moved(cell, over.Dimension, over.Places[i]))
+		})
 	}
 	rival := func(cell config.Cell) table.Sample {
 		cell.Method = k.against
@@ -129,13 +174,48 @@ func (k *check) estimate(t *table.Table) bool {
 		e = stats.Ratio(values(k.cell), values(k.earlier))
 	case measure == config.Change:
 		e = stats.Mean(lead(k.cell).Minus(lead(k.earlier)))
+	case measure == config.Trend:
+		var steps []table.Sample
+		for _, place := range k.test.Along.Places {
+			steps = append(steps, lead(c.Moved(k.cell, k.test.Along.Dimension, place)))
+		}
+		e = stats.Mean(slope(steps))
 	default:
 		e = stats.Mean(lead(k.cell))
+	}
+	if k.test.Measure == config.Spread || k.test.Measure == config.Ratio {
+		scale = 1 // these have no unit
 	}
 	b := k.test.Bounds
 	k.n, k.over, k.value, k.low, k.high = e.N, e.Over, e.Value, e.Low, e.High
 	k.inside = min(inside(e, b.Low, 1, b.OpenLow, scale), inside(e, b.High, -1, b.OpenHigh, scale))
+	if k.sparse {
+		k.inside = math.NaN()
+	}
 	return found
+}
+
+// slope returns, for each repeat, the least-squares slope of the steps against
+// their positions 0, 1, 2 and so on. A t test of it is the usual test of a linear
+// trend in repeated measures. Positions, unlike the key's own values, give the
+// same weight to each step of an uneven grid.
+func slope(steps []table.Sample) table.Sample {
+	n := float64(len(steps))
+	return weightedSum(len(steps), func(i int) (float64, table.Sample) {
+		return (float64(i) - (n-1)/2) / (n * (n*n - 1) / 12), steps[i]
+	})
+}
+
+// weightedSum adds up n samples, repeat by repeat.
+func weightedSum(n int, term func(i int) (weight float64, s table.Sample)) (sum table.Sample) {
+	for i := range n {
+		weight, s := term(i)
+		if i == 0 {
+			sum = s.Map(func(float64) float64 { return 0 })
+		}
+		sum = sum.Combine(s, func(total, x float64) float64 { return total + float64(weight*x) })
+	}
+	return sum
 }
 
 // rounding is the share of a metric's size within which two values tie. A t test

@@ -51,7 +51,7 @@ type Result struct {
 
 	// The rest describes the check that decides: the clearest failure, the
 	// narrowest pass, or the one that more repeats must settle.
-	Measure             string  // such as "degradation of edc minus inp"
+	Measure             string  // such as "degradation of EDC minus that of InP"
 	At                  string  // such as "data.missing=0.9"; "" without a sweep
 	Bounds              string  // such as "at most 0"
 	N                   int     // repeats, or on real data the groups of users
@@ -62,6 +62,10 @@ type Result struct {
 	Repeats int
 	// Note says what limits the verdict, such as missing runs; usually "".
 	Note string
+
+	p          float64 // of a verdict that holds or fails, corrected over its checks
+	overScopes bool    // its metric is a mean over the scopes
+	incomplete bool    // a run that it needs is missing or failed
 }
 
 // Judge returns the results of the table's claims, in the config's order.
@@ -77,12 +81,13 @@ func Judge(t *table.Table) (results []Result, notes []string, err error) {
 			var empty *config.Test
 			for i := range claim.Tests {
 				own := checks(t, &claim.Tests[i], further)
-				if all = append(all, own...); len(own) == 0 {
+				all = append(all, own...)
+				if len(own) == 0 {
 					empty = &claim.Tests[i]
 				}
 			}
 			if empty == nil {
-				r := decide(c, all, claim.Most)
+				r := decide(t, all, claim.Most)
 				r.ID, r.Says, r.Source, r.Question = id, claim.Says, claim.Source, claim.Question
 				r.Standing = standingOf(r.Verdict)
 				r.Claim, r.Key, r.Value = claim.ID, part.key, part.value
@@ -95,7 +100,7 @@ func Judge(t *table.Table) (results []Result, notes []string, err error) {
 			case slices.ContainsFunc(c.Sets, mayRemoveRows):
 				notes = append(notes, fmt.Sprintf("claim %s is left out: under --set it selects no rows of %s", id, metric))
 			default:
-				err = errors.Join(err, fmt.Errorf("%s: claim %s selects no rows: one of its methods has no %s at the chosen points; summary.csv shows what there is",
+				err = errors.Join(err, fmt.Errorf("%s: claim %s selects no rows: one of its methods, or one of its positions on an axis, has no %s at the chosen points; summary.csv shows what there is",
 					c.Source, id, metric))
 			}
 		}
@@ -151,7 +156,8 @@ func readsFiles(c *config.Config) bool {
 // refuted, after Holm's correction. It holds if enough are shown; that takes no
 // correction when all are needed, and otherwise that of a partial conjunction
 // (Benjamini and Heller 2008).
-func decide(c *config.Config, all []check, most bool) Result {
+func decide(t *table.Table, all []check, most bool) Result {
+	c := t.Config
 	needed := len(all)
 	if most {
 		needed = len(all)/2 + 1
@@ -169,23 +175,27 @@ func decide(c *config.Config, all []check, most bool) Result {
 			r.Held++
 		}
 	}
-	for _, p := range stats.Holm(refuting) {
+	refuting = stats.Holm(refuting)
+	for _, p := range refuting {
 		if p < stats.Alpha {
 			r.Failed++
 		}
 	}
 
 	k := all[fatal-1]
-	r.Measure, r.At, r.Bounds = k.measure(c), c.CellName(k.cell, k.test.Along.Dimension), bounds(k.test.Bounds)
+	r.Measure, r.At, r.Bounds = k.measure(c), c.CellName(k.cell, k.test.Along.Dimension, k.test.Over.Dimension), bounds(k.test.Bounds)
+	r.overScopes = k.averagesScopes(t)
 	r.N, r.Estimate, r.Low, r.High = k.n, k.value, k.low, k.high
 	if k.over == stats.Users {
 		r.Covers = k.over.Text(c)
 	}
 	switch {
 	case r.Failed >= fatal:
-		r.Verdict = Fails
+		r.Verdict, r.p = Fails, refuting[fatal-1]
 	case r.Held >= needed:
-		r.Verdict = Holds
+		r.Verdict, r.p = Holds, stats.PValue(k.n, k.inside)*float64(fatal)
+	case k.sparse && k.n > 0:
+		r.Note = "The metric is undefined in most repeats."
 	case k.n == 1:
 		r.Note = "One repeat gives no interval; it takes two or more."
 	case math.IsNaN(k.inside) && k.test.Measure == config.Ratio:
@@ -205,7 +215,7 @@ func decide(c *config.Config, all []check, most bool) Result {
 		if r.Verdict != Inconclusive {
 			r.Note += fmt.Sprintf(" On the finished ones it %s.", r.Verdict)
 		}
-		r.Verdict, r.Repeats = Inconclusive, 0
+		r.Verdict, r.Repeats, r.incomplete = Inconclusive, 0, true
 	}
 	return r
 }

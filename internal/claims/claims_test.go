@@ -56,13 +56,18 @@ func TestVerdicts(t *testing.T) {
 		{"method = 'a'; mean = {near = 100, within = 5}", "inconclusive 6 0 0", "About 150 repeats"},
 		{"method = 'a'; mean = {above = 100}", "inconclusive 6 0 0", "no feasible number of repeats"},
 		{"method = 'a'; against = 'c'; ratio = {at_most = 0.6}; where = {data.x = [2, 3]}", "holds 4 4 0", "error of a over that of c is 0.5 in every repeat"},
-		{"method = 'c'; ratio = {near = 3, within = 0.1}; ideal = -100; where = {data.x = 3}", "fails 2 0 2", "shortfall from -100 in the error of c over that of a is 2.00"},
+		{"method = 'c'; ratio = {near = 3, within = 0.1}; ideal = -100; where = {data.x = 3}", "fails 2 0 2", "distance from -100 of the error of c over that of a is 2.00"},
 		{"method = 'a'; against = 'truth'; ratio = {above = 1}", "inconclusive 6 0 0", "denominator that is above 0"},
 		{"method = 'b'; along = 'data.x'; change = {above = 0}", "holds 6 6 0", ""},
 		{"method = 'b'; along = 'data.x'; change = {below = 0}; where = {data.x = [3, 1]}", "holds 2 2 0", "from data.x=3 to 1, is -2"},
 		{"method = 'b'; along = 'data.x'; change = {near = 0, within = 1.5}", "fails 6 4 2", "from data.x=1 to 3"},
 		{"along = 'model.y'; ratio = {near = 1, within = 0.01}", "holds 9 9 0", "at model.y=1 over that at 0"},
 		{"method = 'c'; against = 'b'; along = 'data.x'; change = {above = 50}", "holds 6 6 0", "change in the error of c minus that of b"},
+		{"method = 'b'; along = 'data.x'; trend = {near = 1, within = 0.01}", "holds 2 2 0", "trend in the error of b, for each step from data.x=1 to 3, is 1"},
+		{"method = 'c'; against = 'b'; along = 'data.x'; trend = {below = 0}", "fails 2 0 2", "trend in the error of c minus that of b"},
+		{"method = 'a'; along = 'data.x'; trend = {above = 0}", "fails 2 0 2", ""},
+		{"method = 'b'; over = 'data.x'; difference = {at_most = 2.5}", "holds 2 2 0", "At model.y=0, the error of b minus that of a, averaged over data.x, is 2.00"},
+		{"method = 'c'; over = 'data.x'; where = {data.x = [2, 3]}; ratio = {below = 2}", "fails 2 0 2", "is 2.5 in every repeat; claimed: below 2. That is a mean over the scopes."},
 		{"spread = {below = 0.05}", "fails 18 0 18", "coefficient of variation"},
 		{"spread = {below = 0.5}", "holds 18 18 0", ""},
 		{"method = 'a'; mean = {above = 0}; and = [{metric = 'error', method = 'c', mean = {below = 160}}]", "fails 12 8 2", "error of c"},
@@ -185,8 +190,9 @@ func TestBadClaims(t *testing.T) {
 		"mean = {above = 0}; method = ['a', 'A']": "listed twice",
 		"mean = {above = 0}; against = 'b'":       "one method at a time",
 		"mean = {above = 0}; along = 'data.x'":    "one point at a time",
-		"mean = {above = 0}; ideal = 1":           "ratio only",
+		"mean = {above = 0}; ideal = 1":           "a ratio or a spread only",
 		"mean = {above = 0}; holds_in = 'some'":   "holds_in",
+		"trend = {above = 0}":                     "trend: needs along",
 		"change = {above = 0}":                    "needs along",
 		"change = {above = 0}; along = 'data.z'":  "not a swept key",
 		"change = {above = 0}; along = 'method'":  "expected a swept key or an axis",
@@ -231,6 +237,8 @@ func TestErrorRates(t *testing.T) {
 		{"method = 'b'; ratio = {below = 1.5}", claims.Holds},
 		{"method = 'a'; along = 'data.x'; change = {at_least = 0}", claims.Fails},
 		{"method = 'b'; along = 'data.x'; change = {above = -4, below = 4}", claims.Holds},
+		{"method = 'a'; along = 'data.x'; trend = {above = 0}", claims.Holds},
+		{"method = 'b'; along = 'data.x'; trend = {at_least = 1}", claims.Fails},
 		{"method = 'a'; spread = {below = 0.1}; where = {data.x = 1}", claims.Holds},
 		{"method = 'a'; spread = {at_most = 0.1}", claims.Fails},
 	} {
@@ -260,10 +268,66 @@ func TestErrorRates(t *testing.T) {
 func TestCSV(t *testing.T) {
 	tb := tabletest.New(t, "[[claim]]\nid = '=1+1'\nsays = 'α, too'\nmetric = 'error'\nmethod = 'truth'\nmean = {at_most = 1}", known, "methods=['truth']")
 	var got strings.Builder
-	const want = `id,says,verdict,source,checks,held,failed,n,repeats_needed,estimate,low,high,measure,at,claimed,note
-'=1+1,"α, too",holds,,1,1,0,30,,0,0,0,error of truth,,at most 1,
+	const want = `id,says,verdict,source,checks,held,failed,n,repeats_needed,estimate,low,high,measure,at,claimed,note,kind,standing,deciding_key,holds_with,fails_with
+'=1+1,"α, too",holds,,1,1,0,30,,0,0,0,error of truth,,at most 1,,claim,always,,,
 `
 	if err := claims.WriteCSV(&got, []claims.Result{judgeOne(t, tb)}); err != nil || got.String() != want {
 		t.Errorf("got %v\n%s", err, &got)
+	}
+}
+
+func TestATrendSurvivesOneStepAgainstIt(t *testing.T) {
+	const claim = "sweep.data.x = [1, 2, 30, 400]\n" + head + "method = 'a'\nalong = 'data.x'\n"
+	bump := func(r tabletest.Trial) float64 { return map[float64]float64{1: 9, 2: 6, 30: 7, 400: 2}[r.X] }
+	// Against the positions 0 to 3, the slope is (−1.5·9 − 0.5·6 + 0.5·7 + 1.5·2) / 5.
+	if r := judgeOne(t, tabletest.New(t, claim+"trend = {below = 0}", bump)); r.Verdict != claims.Holds || math.Abs(r.Estimate+2) > 1e-12 {
+		t.Error(r.Verdict, r.Evidence())
+	}
+	if r := judgeOne(t, tabletest.New(t, claim+"change = {below = 0}", bump)); r.Verdict != claims.Fails {
+		t.Error(r.Verdict, r.Evidence())
+	}
+}
+
+// None of these claims may hold, since the results do not show what they say.
+func TestNoVacuousVerdicts(t *testing.T) {
+	constant := func(a, b float64) func(tabletest.Trial) float64 {
+		return func(r tabletest.Trial) float64 { return map[string]float64{"a": a, "b": b}[r.Method] }
+	}
+	rare := func(r tabletest.Trial) float64 {
+		if r.Repeat >= 3 {
+			return math.NaN()
+		}
+		return 1
+	}
+	for _, c := range []struct {
+		name, test string
+		value      func(tabletest.Trial) float64
+		want       string
+	}{
+		{"a spread of zeros", "spread = {below = 0.05}", constant(0, 0), "inconclusive The measure is undefined"},
+		{"a ratio of zeros", "ratio = {at_most = 1}", constant(0, 0), "inconclusive A ratio needs"},
+		{"3 defined repeats of 30", "mean = {above = 0}", rare, "inconclusive The metric is undefined in most repeats"},
+		{"a large metric makes no ratio a tie", "ratio = {at_most = 1}", constant(1e10, 2e10), "fails"},
+		{"a small metric makes no difference a tie", "difference = {at_most = 0}", constant(1e-10, 2e-10), "fails"},
+	} {
+		r := judgeOne(t, tabletest.New(t, head+c.test, c.value))
+		if got := string(r.Verdict) + " " + r.Note; !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+
+	for name, test := range map[string]string{
+		"one scope of two has no rows":   "mean = {above = 0}\nwhere = {scope = ['all', 7]}",
+		"one step of three has no rows":  "change = {at_least = 0}\nalong = 'scope'\nwhere = {scope = ['all', 5, 7]}",
+		"one rival of two has no metric": "against = ['b', 'c']\ndifference = {at_least = 0}\nwhere = {scope = 5}",
+	} {
+		tb := tabletest.New(t, "methods = ['a', 'b', 'c']\n"+head+test, constant(1, 1))
+		tabletest.Add(tb, table.Score{At: [2]int32{5}}, constant(1, 1))
+		for i := range tb.Runs(0, 2) {
+			tb.Runs(0, 2)[i].Scores = tb.Runs(0, 2)[i].Scores[:1]
+		}
+		if results, _, err := claims.Judge(tb); results != nil || err == nil {
+			t.Errorf("%s: got %v, %v; want an error", name, results, err)
+		}
 	}
 }

@@ -1,15 +1,20 @@
 package claims
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/stats"
+	"github.com/cbirlab/cbirlab/internal/table"
 )
 
 // Evidence returns the grounds of the verdict in a few short sentences.
@@ -24,6 +29,9 @@ func (r *Result) Evidence() string {
 		b.WriteString("The ")
 	}
 	fmt.Fprintf(&b, "%s is %s; claimed: %s.", r.Measure, stats.Text(r.Estimate, r.Low, r.High), r.Bounds)
+	if r.overScopes {
+		b.WriteString(" That is a mean over the scopes.")
+	}
 	if r.Covers != "" {
 		fmt.Fprintf(&b, " The interval covers %s.", r.Covers)
 	}
@@ -40,7 +48,8 @@ func (r *Result) Evidence() string {
 func WriteCSV(out io.Writer, results []Result) error {
 	w := delimited.NewWriter(out)
 	w.Header("id", "says", "verdict", "source", "checks", "held", "failed", "n", "repeats_needed",
-		"estimate", "low", "high", "measure", "at", "claimed", "note")
+		"estimate", "low", "high", "measure", "at", "claimed", "note",
+		"kind", "standing", "deciding_key", "holds_with", "fails_with")
 	for _, r := range results {
 		for _, text := range []string{r.ID, r.Says, string(r.Verdict), r.Source} {
 			w.Text(text)
@@ -55,7 +64,12 @@ func WriteCSV(out io.Writer, results []Result) error {
 		for _, x := range []float64{repeats, r.Estimate, r.Low, r.High} {
 			w.Float(x)
 		}
-		for _, text := range []string{r.Measure, r.At, r.Bounds, r.Note} {
+		kind := "claim"
+		if r.Question {
+			kind = "question"
+		}
+		for _, text := range []string{r.Measure, r.At, r.Bounds, r.Note,
+			kind, string(r.Standing), r.DecidingKey, r.HoldsUnder.Flags(), r.FailsUnder.Flags()} {
 			w.Text(text)
 		}
 		w.End()
@@ -65,26 +79,55 @@ func WriteCSV(out io.Writer, results []Result) error {
 
 // measure names what the check estimates.
 func (k *check) measure(c *config.Config) string {
-	test := k.test
-	text := c.Study.Metrics[test.Metric].Name
+	test, metric := k.test, c.Study.Metrics[k.test.Metric]
+	text := inSentence(cmp.Or(metric.Label, metric.Name))
 	if test.Ideal != 0 {
-		text = fmt.Sprintf("shortfall from %s in the %s", study.NumberValue(test.Ideal), text)
+		text = fmt.Sprintf("distance from %s of the %s", study.NumberValue(test.Ideal), text)
 	}
-	text += " of " + c.Methods[k.cell.Method].Name
+	label := func(method int) string { return cmp.Or(c.Methods[method].Label, c.Methods[method].Name) }
+	text += " of " + label(k.cell.Method)
 	if k.against >= 0 && test.Measure == config.Ratio {
-		text += " over that of " + c.Methods[k.against].Name
+		text += " over that of " + label(k.against)
 	} else if k.against >= 0 {
-		text += " minus that of " + c.Methods[k.against].Name
+		text += " minus that of " + label(k.against)
+	}
+	if test.Over.Places != nil {
+		text += ", averaged over " + test.Over.Dimension.Name + ","
 	}
 	switch d := test.Along.Dimension; {
 	case test.Measure == config.Spread:
 		return "coefficient of variation of the " + text
 	case test.Measure == config.Change:
-		return fmt.Sprintf("change in the %s, from %s=%s to %s,", text, d.Name, c.Coordinate(k.earlier, d), c.Coordinate(k.cell, d))
+		return fmt.Sprintf("change in the %s, from %s=%s to %s,", strings.TrimSuffix(text, ","), d.Name, c.Coordinate(k.earlier, d), c.Coordinate(k.cell, d))
+	case test.Measure == config.Trend:
+		return fmt.Sprintf("trend in the %s, for each step from %s=%s to %s,", strings.TrimSuffix(text, ","), d.Name, c.Coordinate(k.earlier, d), c.Coordinate(k.cell, d))
 	case test.Along.Places != nil:
 		return fmt.Sprintf("%s at %s=%s over that at %s", text, d.Name, c.Coordinate(k.cell, d), c.Coordinate(k.earlier, d))
 	}
 	return text
+}
+
+// inSentence lowers the first letter of a label, unless its first word is an
+// abbreviation such as RMSE.
+func inSentence(label string) string {
+	word, _, _ := strings.Cut(label, " ")
+	first, size := utf8.DecodeRuneInString(word)
+	if strings.ContainsFunc(word[size:], unicode.IsUpper) {
+		return label
+	}
+	return string(unicode.ToLower(first)) + label[size:]
+}
+
+// averagesScopes reports whether the check's metric is a mean over the positions of the
+// axis "scope", of which the check names none.
+func (k *check) averagesScopes(t *table.Table) bool {
+	axis := slices.IndexFunc(t.Config.Study.Axes, func(a study.Axis) bool { return a.Name == "scope" })
+	if axis < 0 || k.cell.At[axis] != 0 {
+		return false
+	}
+	return slices.ContainsFunc(t.Runs(k.cell.Point, k.cell.Method)[0].Scores, func(s table.Score) bool {
+		return int(s.Metric) == k.test.Metric && s.At[axis] != 0
+	})
 }
 
 func bounds(b config.Bounds) string {

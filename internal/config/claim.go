@@ -31,9 +31,10 @@ type Test struct {
 	Metric  int
 	Methods []int   // nil: each competitor that has the metric, but those of Against
 	Against []int   // each is paired with each of Methods
-	Along   Filter  // each of its places is paired with each later one; none if unused
-	Ideal   float64 // a ratio is one of shortfalls from this value, unless it is 0
-	Where   Where   // without Along
+	Along   Filter  // but for a trend, each of its places is paired with each later one; none if unused
+	Over    Filter  // the metric is averaged over its places; none if unused
+	Ideal   float64 // a ratio or a spread is one of distances from this value, unless it is 0
+	Where   Where   // without Along and Over
 }
 
 // Measure is what a test estimates. It is also the key that holds the bounds.
@@ -45,6 +46,7 @@ const (
 	Spread     Measure = "spread"     // the coefficient of variation over the repeats
 	Difference Measure = "difference" // between two methods
 	Change     Measure = "change"     // along a key, of a value or of a difference
+	Trend      Measure = "trend"      // along a key: the least-squares change for each step
 	Ratio      Measure = "ratio"      // between two methods, or along a key
 )
 
@@ -55,8 +57,8 @@ type Bounds struct {
 }
 
 var (
-	measures = []string{string(Mean), string(Spread), string(Difference), string(Change), string(Ratio)}
-	testKeys = slices.Concat([]string{"metric", "method", "against", "along", "where", "ideal"}, measures)
+	measures = []string{string(Mean), string(Spread), string(Difference), string(Change), string(Trend), string(Ratio)}
+	testKeys = slices.Concat([]string{"metric", "method", "against", "along", "over", "where", "ideal"}, measures)
 )
 
 func (c *Config) decodeClaim(n *node) Claim {
@@ -87,8 +89,8 @@ func (c *Config) decodeClaim(n *node) Claim {
 	if n.has("each") {
 		claim.Each = c.decodeSpan(n, "each", claim.Tests[0].Where)
 		for i, t := range claim.Tests {
-			if t.Along.Dimension == claim.Each.Dimension {
-				n.fail("each", "%q is also the key of along; expected another key", claim.Each.Dimension.Name)
+			if t.Along.Dimension == claim.Each.Dimension || t.Over.Dimension == claim.Each.Dimension {
+				n.fail("each", "%q is also the key of along or of over; expected another key", claim.Each.Dimension.Name)
 			}
 			if i > 0 && t.Where.find(claim.Each.Dimension) >= 0 {
 				n.fail("and", "only the first test may limit %s, the key of each", claim.Each.Dimension.Name)
@@ -101,7 +103,8 @@ func (c *Config) decodeClaim(n *node) Claim {
 func (c *Config) decodeTest(n *node) Test {
 	var t Test
 	var metric string
-	if n.text("metric", &metric); metric == "" {
+	n.text("metric", &metric)
+	if metric == "" {
 		n.fail("metric", "this key is required; expected %s", strings.Join(names(c.Study.Metrics, func(m study.Metric) string { return m.Name }), " | "))
 	}
 	t.Metric = c.metric(n, "metric", metric)
@@ -128,6 +131,13 @@ func (c *Config) decodeTest(n *node) Test {
 			n.fail("along", "selects no rows: it needs two values of %s or more", t.Along.Dimension.Name)
 		}
 	}
+	if n.has("over") {
+		t.Over = c.decodeSpan(n, "over", t.Where)
+		t.Where = slices.DeleteFunc(t.Where, func(f Filter) bool { return f.Dimension == t.Over.Dimension })
+		if t.Over.Dimension == t.Along.Dimension {
+			n.fail("over", "%q is also the key of along; expected another key", t.Over.Dimension.Name)
+		}
+	}
 	t.checkPairing(n)
 	c.decodeSides(n, &t)
 	if checks := c.checks(t); checks > MaxChecks {
@@ -140,14 +150,14 @@ func (c *Config) decodeTest(n *node) Test {
 func (t *Test) checkPairing(n *node) {
 	against, along, alone := n.has("against"), n.has("along"), t.Measure == Mean || t.Measure == Spread
 	switch {
-	case n.has("ideal") && t.Measure != Ratio:
-		n.fail("ideal", "this key belongs to a ratio only")
+	case n.has("ideal") && t.Measure != Ratio && t.Measure != Spread:
+		n.fail("ideal", "this key belongs to a ratio or a spread only")
 	case alone && against:
 		n.fail("against", "%s takes one method at a time; compare methods with difference or ratio", t.Measure)
 	case along && (alone || t.Measure == Difference):
-		n.fail("along", "%s takes one point at a time; compare points with change or ratio", t.Measure)
-	case t.Measure == Change && !along:
-		n.fail("change", "needs along, the swept key over which the metric changes")
+		n.fail("along", "%s takes one point at a time; compare points with change, trend or ratio", t.Measure)
+	case (t.Measure == Change || t.Measure == Trend) && !along:
+		n.fail(string(t.Measure), "needs along, the swept key over which the metric changes")
 	case t.Measure == Ratio && against && along:
 		n.fail("ratio", "takes against or along, not both")
 	}
@@ -226,9 +236,10 @@ func (c *Config) Places(w Where, d Dimension) []int {
 func (c *Config) checks(t Test) float64 {
 	count := float64(len(c.Subjects(t)) * max(1, len(t.Against)))
 	for _, d := range c.Dimensions() {
-		if along := float64(len(t.Along.Places)); d == t.Along.Dimension {
+		switch along := float64(len(t.Along.Places)); {
+		case d == t.Along.Dimension && t.Measure != Trend:
 			count *= along * (along - 1) / 2
-		} else if !d.IsMethod() {
+		case d != t.Along.Dimension && d != t.Over.Dimension && !d.IsMethod():
 			count *= float64(len(c.Places(t.Where, d)))
 		}
 	}

@@ -78,7 +78,7 @@ func Spread(values []float64) Evidence {
 	n := float64(s.N)
 	squares := float64(s.SE*s.SE) * n * (n - 1)
 	cv := s.SE * math.Sqrt(n) / math.Abs(s.Mean)
-	if s.SE == 0 {
+	if s.SE == 0 && s.Mean != 0 {
 		return Mean(table.Sample{Values: make([]float64, s.N)})
 	}
 	if !defined(cv) {
