@@ -1,5 +1,12 @@
-// Package retrieval searches a corpus of images: the Markov Model Mediator (MMM)
-// of Shyu et al. (2004), the image index beneath it, and the rankers.
+// Package retrieval searches a corpus of images.
+//
+// An [ImageIndex] holds the images' vectors as they are. An [MMM], the Markov Model
+// Mediator of Shyu et al. (2004), adds a query log. [MMM.Build] does all the work
+// that a [Ranker] needs once, and returns a [Searcher] that answers queries.
+//
+// The paper's methods read an image as shares: a row that is non-negative and
+// sums to 1. They scale the rows themselves, and refuse a corpus with negative
+// values.
 package retrieval
 
 import (
@@ -8,12 +15,15 @@ import (
 
 // Corpus is a collection of images spread over databases.
 type Corpus struct {
-	// Features has one row for each image: the matrix B of the MMM paper. A row
-	// is non-negative and sums to 1, or is all zero.
+	// Features has a vector for each image. Its values may have either sign.
 	Features *algos.Matrix
 	// Database gives each image's database, from 0 to Databases-1.
 	Database  []int
 	Databases int
+	// TieRank gives each image a different number. Of two images that score the
+	// same, the one with the lower number comes first. If it is nil the lower index
+	// does, which favours a concept if the images are sorted by concept.
+	TieRank []int
 }
 
 // Pattern is one distinct query of a query log.

@@ -7,6 +7,15 @@ import (
 	"github.com/cbirlab/cbirlab/internal/kernel"
 )
 
+// RankDiffusion ranks by nearness once the features have diffused over the patterns.
+const RankDiffusion Ranker = "diffusion"
+
+var diffusionRanker = RankerInfo{
+	Name: RankDiffusion, NeedsShares: true,
+	Score: "minus the distance in a space learned from the log, plus a bonus for images that the log links to the query",
+	build: func(m *MMM, _ SearchOptions) ranking { return oneByOne{m, newDiffusion(m).best} },
+}
+
 // The constants of a diffusion search, chosen on seeds from 1000 up.
 const (
 	coldSeeds  = 20   // linked images that a cold query is drawn towards
@@ -14,46 +23,90 @@ const (
 	coldReach  = 1.25 // of those, only the ones within this many times the distance of its 20th neighbour
 	walkWeight = 2    // of the walk against the distance
 	walkUnit   = 1e-3 // the probability at which the walk starts to count
-	walkLeast  = 1e-5 // mass too thin to give each pattern this much rests, which bounds the work
 )
 
-// byDiffusion ranks images by their nearness to q in the diffused space, and by
-// the chance p that a walk of two steps from q ends on them:
+// These bound the work of the walk's second step, so that it does not grow with
+// the log. An image that a bound stops keeps the mass that it has.
+const (
+	walkLeast    = 1e-5    // the least mass that an image passes to each of its patterns
+	walkPatterns = 1024    // the most patterns that an image passes mass to
+	walkCells    = 1 << 16 // the most images that the patterns entered may list in all
+)
+
+type diffusion struct {
+	*MMM
+	space       *diffusedSpace
+	all, linked *l1Table // of the positions
+	listed      []int    // for each image, the summed sizes of its patterns
+}
+
+func newDiffusion(m *MMM) *diffusion {
+	b := m.shares()
+	d := &diffusion{MMM: m, space: m.learnSpace(b), listed: make([]int, len(m.Database))}
+	linked := newLayout(m.Corpus, d.space.linked)
+	d.all = newL1Table(&b.layout, d.space.positions)
+	d.linked = d.all.only(&linked)
+	for _, p := range m.Trace {
+		for _, i := range p.Images {
+			d.listed[i] += len(p.Images)
+		}
+	}
+	return d
+}
+
+// best ranks images by their nearness to q in the diffused space, and by the
+// chance p that a walk of two steps from q ends on them:
 //
 //	score = walkWeight * ln(1 + p/walkUnit) - L1 distance
 //
 // The distance does most of the work. The walk matters where the features say
 // little about what users access together.
-func (m *MMM) byDiffusion(s *scanner, q ImageQuery, within []bool, k int) []Hit {
-	space := m.space()
-	at := ImageQuery{Image: q.Image, Features: space.place(q)}
-	if m.links(q.Image) == 0 {
-		space.borrow(s, at, within)
+func (d *diffusion) best(s *scanner, q query, k int) []Hit {
+	q.features = d.space.place(q)
+	if d.links(q.image) == 0 {
+		d.borrow(s, q)
 	}
-	reached := m.walk(s, q.Image, within)
-	hits := s.hits[:0]
-	for _, i := range space.all.shortlist(s, at.Features, within, k+1) {
-		if int(i) != q.Image && s.mass[i] == 0 {
-			hits = append(hits, Hit{Image: int(i), Score: -l1Distance(at.Features, space.positions.Row(int(i)))})
+	reached := d.walk(s, q)
+	top := topHits{k: k, ties: s.ties, heap: s.hits[:0]}
+	// offer scores an image, clears its mass, and returns its distance.
+	offer := func(i int) float64 {
+		distance, walked := l1Distance(q.features, d.space.positions.Row(i)), 0.0
+		if s.mass[i] > 0 {
+			walked = float64(walkWeight * math.Log(1+s.mass[i]/walkUnit))
 		}
+		s.mass[i] = 0
+		if i != q.image {
+			top.offer(Hit{Image: i, Score: walked - distance})
+		}
+		return distance
+	}
+	distances := s.distances[:0]
+	for _, i := range d.all.shortlist(s, q.features, q.within, k+1) {
+		distances = append(distances, offer(int(i)))
+	}
+	// The shortlist holds the k+1 nearest, so no other image is nearer than the last
+	// of those. To enter the ranking it needs the mass that makes up for that distance.
+	needed := 0.0
+	if len(distances) > k && len(reached) > 4*k {
+		slices.Sort(distances)
+		needed = 0.999 * walkUnit * math.Expm1((top.bar()+distances[k])/walkWeight)
 	}
 	for _, i := range reached {
-		if i != q.Image {
-			walked := float64(walkWeight * math.Log(1+s.mass[i]/walkUnit))
-			hits = append(hits, Hit{Image: i, Score: walked - l1Distance(at.Features, space.positions.Row(i))})
+		if s.mass[i] > max(needed, 0) {
+			offer(i)
 		}
 		s.mass[i] = 0
 	}
-	s.hits = hits
-	return bestHits(hits, k)
+	s.hits, s.distances = top.heap, distances
+	return top.sorted()
 }
 
 // borrow moves a query that no pattern has denoised towards its linked
 // neighbours. Where the log has not reached its part of the space, even the
 // nearest linked images are unrelated to it, and they are left out.
-func (d *diffusedSpace) borrow(s *scanner, at ImageQuery, within []bool) {
+func (d *diffusion) borrow(s *scanner, q query) {
 	nearest := func(among *l1Table) []Hit {
-		return s.byL1(d.positions, among.shortlist(s, at.Features, within, coldSeeds), at, coldSeeds)
+		return s.byL1(d.space.positions, among.shortlist(s, q.features, q.within, coldSeeds), q, coldSeeds)
 	}
 	around := nearest(d.all)
 	if len(around) == 0 {
@@ -61,52 +114,76 @@ func (d *diffusedSpace) borrow(s *scanner, at ImageQuery, within []bool) {
 	}
 	reach := coldReach * around[len(around)-1].Score // a score is minus the distance
 	seeds := slices.DeleteFunc(nearest(d.linked), func(seed Hit) bool { return seed.Score < reach })
-	own := slices.Clone(at.Features)
+	own := slices.Clone(q.features)
 	const pull = (1 - coldOwn) / coldSeeds
 	for _, seed := range seeds {
-		kernel.AddScaled(at.Features, d.positions.Row(seed.Image), pull)
+		kernel.AddScaled(q.features, d.space.positions.Row(seed.Image), pull)
 	}
-	kernel.AddScaled(at.Features, own, -pull*float32(len(seeds)))
+	kernel.AddScaled(q.features, own, -pull*float32(len(seeds)))
 }
 
-// walk takes two steps from an image. A step shares an image's mass evenly among
+// walk takes two steps from the query. A step shares an image's mass evenly among
 // its patterns, and theirs among their images in the chosen databases. It returns
 // the images reached and leaves their mass in s.mass, which the caller clears.
-func (m *MMM) walk(s *scanner, from int, within []bool) []int {
-	if from < 0 {
+func (d *diffusion) walk(s *scanner, q query) []int {
+	if q.image < 0 {
 		return nil
 	}
-	reached, entered, members := s.reached[:0], s.entered, s.members
-	reached, s.mass[from] = append(reached, from), 1
-	for step := range 2 {
-		entered = entered[:0]
-		resting := reached[:0]
-		for _, i := range reached {
-			share := s.mass[i] / float64(len(m.holders(i)))
-			if step > 0 && share < walkLeast {
-				resting = append(resting, i)
-				continue
+	s.reached, s.mass[q.image] = append(s.reached[:0], q.image), 1
+	d.step(s, q.within, func(int) bool { return true })
+
+	least := walkLeast
+	moves := func(i int) bool {
+		patterns := len(d.holders(i))
+		return patterns <= walkPatterns && s.mass[i]/float64(patterns) >= least
+	}
+	for ; len(d.holder) > walkCells; least *= 2 {
+		cells := 0
+		for _, i := range s.reached {
+			if moves(i) {
+				cells += d.listed[i]
 			}
-			for _, k := range m.holders(i) {
-				if s.patternMass[k] == 0 {
-					entered = append(entered, k)
-				}
-				s.patternMass[k] += share
-			}
-			s.mass[i] = 0
 		}
-		reached = resting
-		for _, k := range entered {
-			members = slices.DeleteFunc(append(members[:0], m.Trace[k].Images...), func(i int) bool { return !within[m.Database[i]] })
-			for _, i := range members {
-				if s.mass[i] == 0 {
-					reached = append(reached, i)
-				}
-				s.mass[i] += s.patternMass[k] / float64(len(members))
-			}
-			s.patternMass[k] = 0
+		if cells <= walkCells {
+			break
 		}
 	}
-	s.reached, s.entered, s.members = reached, entered, members
-	return reached
+	d.step(s, q.within, moves)
+	return s.reached
+}
+
+// step moves on the mass of those images of s.reached that may move.
+func (d *diffusion) step(s *scanner, within []bool, moves func(image int) bool) {
+	entered, reached := s.entered[:0], s.reached[:0]
+	for _, i := range s.reached {
+		if !moves(i) {
+			reached = append(reached, i)
+			continue
+		}
+		share := s.mass[i] / float64(len(d.holders(i)))
+		for _, k := range d.holders(i) {
+			if s.patternMass[k] == 0 {
+				entered = append(entered, k)
+			}
+			s.patternMass[k] += share
+		}
+		s.mass[i] = 0
+	}
+	everywhere := !slices.Contains(within, false)
+	for _, k := range entered {
+		members := d.Trace[k].Images
+		if !everywhere {
+			s.members = slices.DeleteFunc(append(s.members[:0], members...), func(i int) bool { return !within[d.Database[i]] })
+			members = s.members
+		}
+		share := s.patternMass[k] / float64(len(members))
+		for _, i := range members {
+			if s.mass[i] == 0 {
+				reached = append(reached, i)
+			}
+			s.mass[i] += share
+		}
+		s.patternMass[k] = 0
+	}
+	s.entered, s.reached = entered, reached
 }

@@ -33,12 +33,10 @@ type diffusedSpace struct {
 	offset    []float32   // of each feature
 	whiten    [][]float32 // row f weighs the features that end with f
 	positions *algos.Matrix
-
-	all, linked *l1Table
+	linked    []int32 // the images that share a pattern with another, in the order of the layout
 }
 
-func (m *MMM) learnSpace() *diffusedSpace {
-	b := m.Features
+func (m *MMM) learnSpace(b *shareRows) *diffusedSpace {
 	d := &diffusedSpace{offset: make([]float32, b.Cols), positions: algos.NewMatrix(b.Rows, b.Cols)}
 	sum, count := make([]float64, b.Cols), make([]uint32, b.Cols)
 	for i := range b.Rows {
@@ -53,12 +51,9 @@ func (m *MMM) learnSpace() *diffusedSpace {
 	for i := range b.Rows {
 		d.logarithm(d.positions.Row(i), b.Row(i))
 	}
-	linked := slices.DeleteFunc(slices.Clone(m.all.image), func(i int32) bool { return m.links(int(i)) == 0 })
-	d.whiten = whitening(diffuse(m, linked, d.positions))
+	d.linked = slices.DeleteFunc(slices.Clone(b.layout.image), func(i int32) bool { return m.links(int(i)) == 0 })
+	d.whiten = whitening(diffuse(m, d.linked, d.positions))
 	d.whitenRows(d.positions)
-	linkedShelf := newShelf(m.Corpus, linked)
-	d.all = newL1Table(&m.all, d.positions)
-	d.linked = d.all.only(&linkedShelf)
 	return d
 }
 
@@ -87,10 +82,7 @@ func diffuse(m *MMM, linked []int32, y *algos.Matrix) (noise *algos.Matrix) {
 	// each image the mean of its patterns.
 	toPatterns := kernel.Sparse{Start: []int{0}, Index: make([]int32, 0, len(m.holder)), Value: make([]float32, 0, len(m.holder))}
 	toImages := kernel.Sparse{Start: []int{0}, Index: make([]int32, 0, len(m.holder)), Value: make([]float32, 0, len(m.holder))}
-	place, every := make([]int32, y.Rows), make([]int32, max(len(linked), len(m.Trace)))
-	for u := range every {
-		every[u] = int32(u)
-	}
+	place, every := make([]int32, y.Rows), upTo(max(len(linked), len(m.Trace)))
 	for u, i := range linked {
 		share := (1 - diffusionOwn) / float32(m.links(int(i)))
 		for _, k := range m.holders(int(i)) {
@@ -133,7 +125,8 @@ func whitening(noise *algos.Matrix) [][]float32 {
 	n, whiten := noise.Cols, make([][]float32, noise.Cols)
 	moments, samples, spread := make([][]float32, n), 0.0, 0.0
 	for f := range moments {
-		if moments[f] = make([]float32, 1); n <= mostCorrelated {
+		moments[f] = make([]float32, 1)
+		if n <= mostCorrelated {
 			moments[f] = make([]float32, f+1)
 		}
 	}
@@ -195,12 +188,12 @@ func (d *diffusedSpace) whitenRows(m *algos.Matrix) {
 }
 
 // place returns a copy of the query's position.
-func (d *diffusedSpace) place(q ImageQuery) []float32 {
-	if q.Image >= 0 {
-		return slices.Clone(d.positions.Row(q.Image))
+func (d *diffusedSpace) place(q query) []float32 {
+	if q.image >= 0 {
+		return slices.Clone(d.positions.Row(q.image))
 	}
-	position := make([]float32, len(q.Features))
-	d.logarithm(position, q.Features)
+	position := make([]float32, len(q.features))
+	d.logarithm(position, sharesOf(q.features))
 	d.whitenRows(&algos.Matrix{Rows: 1, Cols: len(position), Data: position})
 	return position
 }

@@ -26,14 +26,14 @@ func TestWalkWorkedCase(t *testing.T) {
 	// patterns hold 3/4 and 1/4.
 	m := modelOf(t, [][]float64{{1}, {1}, {1}, {1}}, []int{0, 0, 0, 1}, []Pattern{{0, []int{0, 1, 3}, 5}, {1, []int{1, 2}, 1}})
 	s := m.scanner()
-	m.walk(s, 0, []bool{true, false})
+	newDiffusion(m).walk(s, query{within: []bool{true, false}})
 	nearMMM(t, "mass", s.mass, []float64{0.375, 0.5, 0.125, 0})
 }
 
 func TestWalkKeepsTheMassOfPopularImages(t *testing.T) {
 	m := modelOf(t, [][]float64{{1}, {1}}, []int{0, 0}, slices.Repeat([]Pattern{{0, []int{0, 1}, 1}}, 60_000))
 	s := m.scanner()
-	m.walk(s, 0, []bool{true})
+	newDiffusion(m).walk(s, query{within: []bool{true}})
 	nearMMM(t, "mass", s.mass, []float64{0.5, 0.5})
 }
 
@@ -70,35 +70,41 @@ func TestALogOnOneTopicDoesNotPullOtherQueries(t *testing.T) {
 		features = append(features, []float64{x, 1 - x})
 	}
 	m := modelOf(t, features, make([]int, len(features)), []Pattern{{40, []int{40, 41, 42, 43}, 1}})
-	hits, err := m.Search(ImageQuery{Image: 10}, nil, SearchOptions{Top: 2, Ranker: RankDiffusion})
+	hits, err := search(m, ImageQuery{Image: 10}, SearchOptions{Ranker: RankDiffusion}, 2)
 	if got := slices.Sorted(slices.Values(imagesOf(hits))); err != nil || !slices.Equal(got, []int{9, 11}) {
 		t.Errorf("got %v, %v; want the neighbours 9 and 11", got, err)
 	}
 }
 
-func TestDiffusionShortlistMissesNothing(t *testing.T) {
+func TestAColdImageLiesWhereANewOneWithItsFeaturesWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m, rng := randomMMM(t)
-		image := rng.IntN(len(m.Database))
-		cluster := clusterOf(m, image, rng)
-		for _, q := range []ImageQuery{{Image: image}, {-1, m.Features.Row(image)}} {
-			all, err := m.Search(q, cluster, SearchOptions{Top: math.MaxInt, Ranker: RankDiffusion})
-			var want []int
-			for i, d := range m.Database {
-				if i != q.Image && slices.Contains(cluster, d) {
-					want = append(want, i)
-				}
-			}
-			if got := imagesOf(all); err != nil || !slices.Equal(slices.Sorted(slices.Values(got)), want) {
-				t.Fatalf("ranked %v, %v; want each of %v", got, err, want)
-			}
-			top, _ := m.Search(q, cluster, SearchOptions{Top: 10, Ranker: RankDiffusion})
-			if !slices.Equal(top, all[:min(10, len(all))]) {
-				t.Fatalf("the top ten are %v, but the full ranking starts %v", top, all[:min(10, len(all))])
-			}
-			if q.Image < 0 && !slices.Equal(m.space().place(q), m.space().place(ImageQuery{Image: image})) && m.links(image) == 0 {
-				t.Fatal("a cold image lies elsewhere than a new one with its features")
-			}
+		space, image := m.learnSpace(m.shares()), rng.IntN(len(m.Database))
+		got, want := space.place(query{image: -1, features: m.Features.Row(image)}), space.place(query{image: image})
+		if m.links(image) == 0 && !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
 		}
 	})
+}
+
+// With image 0 in every pattern, an unbounded walk would reach the whole log.
+func TestTheWalkDoesNotGrowWithTheLog(t *testing.T) {
+	const images = 30_000
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, patterns := range []int{2_000, 100_000} {
+		trace := make([]Pattern, patterns)
+		for k := range trace {
+			held := []int{0, 1 + k%(images-1)}
+			for range 8 {
+				held = append(held, rng.IntN(images))
+			}
+			trace[k] = Pattern{held[1], slices.Compact(slices.Sorted(slices.Values(held))), 1}
+		}
+		m := modelOf(t, slices.Repeat([][]float64{{1}}, images), make([]int, images), trace)
+		s := m.scanner()
+		newDiffusion(m).walk(s, query{image: 1, within: []bool{true}})
+		if entered := len(s.entered); entered == 0 || entered > min(patterns/10, walkCells/9) {
+			t.Errorf("the second step enters %d of %d patterns", entered, patterns)
+		}
+	}
 }

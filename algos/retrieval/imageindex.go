@@ -3,6 +3,7 @@ package retrieval
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/cbirlab/cbirlab/algos"
@@ -13,138 +14,121 @@ import (
 // hold a number for every pair.
 const MaxDatabases = 2000
 
-// ImageIndex lays a corpus out for fast scans of any set of its databases. It
-// is safe for concurrent use.
+// ImageIndex is a corpus that has been checked. It makes no copy of the vectors,
+// and is safe for concurrent use.
 type ImageIndex struct {
 	*Corpus
 	// Sizes gives the number of images in each database.
 	Sizes []int
 
-	all     shelf
-	l1      func() *l1Table
-	columns func() []float32
-	scratch sync.Pool // of *scanner
+	squares  []float64        // the squared length of each vector
+	asShares *shareRows       // nil unless the vectors are shares as they stand
+	negative func() int       // the place of the first negative value in Features.Data, or -1
+	shown    func() *l1Search // for Neighbours alone
+	scratch  sync.Pool        // of *scanner
 }
 
-// NewImageIndex checks the corpus and indexes it. The corpus must not change
-// afterwards.
+// NewImageIndex checks the corpus, which must not change afterwards. If its
+// features have no columns, every image gets the single feature 1.
 func NewImageIndex(c *Corpus) (*ImageIndex, error) {
 	if c.Databases < 1 || c.Databases > MaxDatabases {
 		return nil, fmt.Errorf("the corpus has %d databases; 1 to %d are allowed", c.Databases, MaxDatabases)
 	}
 	b := c.Features
+	if b != nil && b.Cols == 0 {
+		b = &algos.Matrix{Rows: len(c.Database), Cols: 1, Data: slices.Repeat([]float32{1}, len(c.Database))}
+		c = &Corpus{b, c.Database, c.Databases, c.TieRank}
+	}
 	if b == nil || b.Rows < 1 || b.Cols < 1 || b.Rows != len(c.Database) || len(b.Data) != b.Rows*b.Cols {
 		return nil, fmt.Errorf("the corpus needs at least one image, and a row of features for each of its %d images", len(c.Database))
 	}
-	x := &ImageIndex{Corpus: c, Sizes: make([]int, c.Databases)}
+	if c.TieRank != nil && len(c.TieRank) != b.Rows {
+		return nil, fmt.Errorf("the corpus has %d tie ranks for %d images", len(c.TieRank), b.Rows)
+	}
+	x := &ImageIndex{Corpus: c, Sizes: make([]int, c.Databases), squares: make([]float64, b.Rows)}
+	allShares := true
 	for i, d := range c.Database {
 		if d < 0 || d >= c.Databases {
 			return nil, fmt.Errorf("image %d is in database %d, but there are %d databases", i, d, c.Databases)
 		}
-		if !areShares(b.Row(i)) {
-			return nil, fmt.Errorf("the features of image %d must be non-negative and sum to 1 or 0", i)
-		}
 		x.Sizes[d]++
-	}
-	x.all = newShelf(c, byZeros(b))
-	x.l1 = sync.OnceValue(func() *l1Table { return newL1Table(&x.all, b) })
-	x.columns = sync.OnceValue(func() []float32 {
-		columns := make([]float32, b.Cols*len(x.all.image))
-		for slot, i := range x.all.image {
-			if i >= 0 {
-				for f, v := range b.Row(int(i)) {
-					columns[f*len(x.all.image)+slot] = v
-				}
-			}
+		x.squares[i] = squaredLength(b.Row(i))
+		if !isFinite(x.squares[i]) {
+			return nil, fmt.Errorf("the features of image %d are not all finite numbers", i)
 		}
-		return columns
-	})
-	x.scratch.New = func() any { return new(scanner) }
+		allShares = allShares && areShares(b.Row(i))
+	}
+	x.negative = sync.OnceValue(func() int { return slices.IndexFunc(b.Data, isNegative) })
+	if allShares {
+		x.asShares, x.negative = newShareRows(c, b), func() int { return -1 }
+	}
+	x.shown = sync.OnceValue(func() *l1Search { return newL1Search(x) })
+	x.scratch.New = func() any { return &scanner{ties: c.TieRank} }
 	return x, nil
 }
 
-func areShares(row []float32) bool {
-	sum := 0.0
-	for _, v := range row {
-		if v < 0 {
-			return false
-		}
-		sum += float64(v)
+// withFeatures returns the index of the same images with other finite vectors, for
+// an exactRanker alone.
+func (x *ImageIndex) withFeatures(b *algos.Matrix) *ImageIndex {
+	c := *x.Corpus
+	c.Features = b
+	other := &ImageIndex{Corpus: &c, squares: make([]float64, b.Rows)}
+	for i := range other.squares {
+		other.squares[i] = squaredLength(b.Row(i))
 	}
-	return sum == 0 || math.Abs(sum-1) < 1e-3
+	return other
+}
+
+func squaredLength(row []float32) float64 {
+	_, squares, _ := kernel.Moments(row, row)
+	return squares
+}
+
+func isFinite(x float64) bool { return math.Abs(x) < math.Inf(1) }
+
+func isNegative(x float32) bool { return x < 0 }
+
+// Signed reports whether any feature of any image is negative.
+func (x *ImageIndex) Signed() bool { return x.negative() >= 0 }
+
+// Featureless reports whether all images have the same vector, so that only a
+// log can tell them apart.
+func (x *ImageIndex) Featureless() bool {
+	b := x.Features
+	return slices.Equal(b.Data[b.Cols:], b.Data[:len(b.Data)-b.Cols])
 }
 
 // Neighbours returns, for each of the images, the k others of the whole corpus
-// that are nearest in L1 distance, in no useful order.
+// that a plain search engine would show, in no useful order. Those are the nearest
+// in L1 distance between shares or, if the corpus is signed, by cosine.
 func (x *ImageIndex) Neighbours(images []int, k int) ([][]int32, error) {
-	for _, q := range images {
-		if q < 0 || q >= len(x.Database) {
-			return nil, fmt.Errorf("there is no image %d among the %d", q, len(x.Database))
+	queries := make([]query, len(images))
+	for u, i := range images {
+		if i < 0 || i >= len(x.Database) {
+			return nil, fmt.Errorf("there is no image %d among the %d", i, len(x.Database))
 		}
+		queries[u] = query{image: i, features: x.Features.Row(i)}
 	}
 	k = max(0, min(k, len(x.Database)-1))
-	s := x.scratch.Get().(*scanner)
-	defer x.scratch.Put(s)
-	table, slots := x.l1(), x.all.start[x.Databases]
-	whole, width := []span{{0, slots}}, wholeTiles(slots)
-	near, store := make([][]int32, len(images)), make([]int32, len(images)*k)
-
-	// Several queries meet each block of the table while it is in the first cache.
-	const together, block = 8, 4 * kernel.ScanTile
-	keys := make([]uint16, together*width)
-	var bins [together][]kernel.Bin
-	for first := 0; first < len(images); first += together {
-		batch := images[first:min(first+together, len(images))]
-		for j, q := range batch {
-			bins[j] = table.bins(bins[j], x.Features.Row(q))
-		}
-		for at := 0; at < width; at += block {
-			for j := range batch {
-				kernel.Overlap(keys[j*width+at:j*width+min(at+block, width)], table.cells[at:], bins[j])
-			}
-		}
-		for j, q := range batch {
-			slack := len(bins[j]) + 1
-			found := s.shortlist(keys[j*width:][:width], k+1, slack, &x.all, whole)
-			// Only the images whose keys are close to the last one's need their distance.
-			sure, doubtful := store[(first+j)*k:][:0:k], found[:0]
-			for u, i := range found {
-				if int(s.listed[u]) <= s.kth+slack {
-					doubtful = append(doubtful, i)
-				} else if int(i) != q {
-					sure = append(sure, i)
-				}
-			}
-			for _, hit := range s.byL1(x.Features, doubtful, ImageQuery{q, x.Features.Row(q)}, k-len(sure)) {
-				sure = append(sure, int32(hit.Image))
-			}
-			near[first+j] = sure
+	if !x.Signed() {
+		return x.shown().neighbours(images, k), nil
+	}
+	near := make([][]int32, len(images))
+	for u, hits := range newExactRanker(x, cosine).rankAmong(queries, x.imagesOf(nil), max(k, 1)) {
+		for _, hit := range hits[:k] {
+			near[u] = append(near[u], int32(hit.Image))
 		}
 	}
 	return near, nil
 }
 
-// nearest returns the k images of the databases that are nearest to q in L1
-// distance. A score is minus the distance.
-func (x *ImageIndex) nearest(s *scanner, q ImageQuery, within []bool, k int) []Hit {
-	return s.byL1(x.Features, x.l1().shortlist(s, q.Features, within, k+1), q, k)
-}
-
-func (s *scanner) byL1(features *algos.Matrix, images []int32, q ImageQuery, k int) []Hit {
-	hits := s.hits[:0]
-	for _, i := range images {
-		if int(i) != q.Image {
-			hits = append(hits, Hit{Image: int(i), Score: -l1Distance(q.Features, features.Row(int(i)))})
+// imagesOf lists the images of the chosen databases; nil chooses all.
+func (x *ImageIndex) imagesOf(within []bool) []int32 {
+	images := make([]int32, 0, len(x.Database))
+	for i, d := range x.Database {
+		if within == nil || within[d] {
+			images = append(images, int32(i))
 		}
 	}
-	s.hits = hits
-	return bestHits(hits, k)
-}
-
-func l1Distance(a, b []float32) float64 {
-	sum := 0.0
-	for f, v := range b[:len(a)] {
-		sum += math.Abs(float64(a[f]) - float64(v))
-	}
-	return sum
+	return images
 }

@@ -29,12 +29,16 @@ func ExampleMMM() {
 	clusters := partition.ClusterMembers(labels)
 	fmt.Println("clusters:", clusters)
 
-	// Image 4 is a copy of the query, but users accessed image 2 with it.
-	hits, err := model.Search(retrieval.ImageQuery{Image: 0}, clusters[0], retrieval.SearchOptions{Top: 10, Ranker: retrieval.RankMMM})
+	searcher, err := model.Build(retrieval.SearchOptions{Ranker: retrieval.RankMMM})
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, hit := range hits {
+	// Image 4 is a copy of the query, but users accessed image 2 with it.
+	hits, err := searcher.Search([]retrieval.ImageQuery{{Image: 0, Databases: clusters[0]}}, 10)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, hit := range hits[0] {
 		fmt.Println(hit.Image, hit.Score)
 	}
 	// Output:

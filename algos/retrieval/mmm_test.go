@@ -58,18 +58,24 @@ func workedMMM(t *testing.T) (*mmmCases, *MMM) {
 	return cases, modelOf(t, cases.Model.Raw, cases.Model.Database, cases.Model.Trace)
 }
 
-// modelOf scales each row to sum to 1 and builds the model.
+// search builds a ranker and asks it one query.
+func search(m *MMM, q ImageQuery, o SearchOptions, top int) ([]Hit, error) {
+	searcher, err := m.Build(o)
+	if err != nil {
+		return nil, err
+	}
+	hits, err := searcher.Search([]ImageQuery{q}, top)
+	if err != nil {
+		return nil, err
+	}
+	return hits[0], nil
+}
+
 func modelOf(t interface{ Fatal(...any) }, raw [][]float64, database []int, trace []Pattern) *MMM {
 	c := &Corpus{Features: algos.NewMatrix(len(raw), len(raw[0])), Database: database, Databases: slices.Max(database) + 1}
 	for i, row := range raw {
-		sum := 0.0
-		for _, v := range row {
-			sum += v
-		}
 		for f, v := range row {
-			if v > 0 {
-				c.Features.Row(i)[f] = float32(v / sum)
-			}
+			c.Features.Row(i)[f] = float32(v)
 		}
 	}
 	index, err := NewImageIndex(c)
@@ -158,12 +164,12 @@ func TestMMMWorkedQueries(t *testing.T) {
 			scores    []float64
 			ranking   []int
 		}{
-			{nil, SearchOptions{Top: 99, Ranker: RankFeatures}, want.G, nil},
-			{nil, SearchOptions{Top: 99, Ranker: RankFeatures, Clamp: true}, want.GClamp, nil},
-			{nil, SearchOptions{Top: 99, Ranker: RankMMM}, want.SSSerial, want.RankingSerial},
-			{cluster, SearchOptions{Top: 99, Ranker: RankMMM}, want.SSCluster, want.RankingCluster},
+			{nil, SearchOptions{Ranker: RankFeatures}, want.G, nil},
+			{nil, SearchOptions{Ranker: RankFeatures, Clamp: true}, want.GClamp, nil},
+			{nil, SearchOptions{Ranker: RankMMM}, want.SSSerial, want.RankingSerial},
+			{cluster, SearchOptions{Ranker: RankMMM}, want.SSCluster, want.RankingCluster},
 		} {
-			hits, err := m.Search(ImageQuery{Image: want.Image}, c.databases, c.options)
+			hits, err := search(m, ImageQuery{Image: want.Image, Databases: c.databases}, c.options, 99)
 			if err != nil || len(hits) < 7 {
 				t.Fatal(hits, err)
 			}
@@ -241,26 +247,45 @@ func TestMMMRefusesBadInput(t *testing.T) {
 		return err
 	}
 	model := func(p Pattern) error { _, err := NewMMM(m.ImageIndex, []Pattern{p}); return err }
-	search := func(q ImageQuery, databases []int, o SearchOptions) error {
-		_, err := m.Search(q, databases, o)
+	ask := func(q ImageQuery, databases []int, o SearchOptions) error {
+		q.Databases = databases
+		_, err := search(m, q, o, 1)
 		return err
 	}
 	l1 := SearchOptions{Ranker: RankL1}
 	for name, err := range map[string]error{
-		"not shares":    index(2, 0),
+		"infinite":      index(float32(math.Inf(1)), 0),
 		"NaN":           index(float32(math.NaN()), 0),
 		"database":      index(1, 1),
 		"unsorted":      model(Pattern{1, []int{2, 1}, 1}),
 		"unknown image": model(Pattern{1, []int{1, 16}, 1}),
 		"no query":      model(Pattern{3, []int{1, 2}, 1}),
 		"frequency":     model(Pattern{1, []int{1, 2}, 0}),
-		"query":         search(ImageQuery{Image: 16}, nil, l1),
-		"features":      search(ImageQuery{-1, []float32{1}}, nil, l1),
-		"route":         search(ImageQuery{}, []int{4}, l1),
-		"ranker":        search(ImageQuery{}, nil, SearchOptions{}),
+		"query":         ask(ImageQuery{Image: 16}, nil, l1),
+		"features":      ask(ImageQuery{Image: -1, Features: []float32{1}}, nil, l1),
+		"route":         ask(ImageQuery{}, []int{4}, l1),
+		"ranker":        ask(ImageQuery{}, nil, SearchOptions{}),
 	} {
 		if err == nil {
 			t.Errorf("%s: no error", name)
 		}
+	}
+}
+
+func TestStepAffinitiesAreThoseOfEq4(t *testing.T) {
+	// Few images in many patterns, so that both ways to find an affinity are taken.
+	rng, trace := rand.New(rand.NewPCG(1, 2)), make([]Pattern, 300)
+	for k := range trace {
+		images := rng.Perm(8 + rng.IntN(32))[:5]
+		trace[k] = Pattern{images[0], slices.Sorted(slices.Values(images)), 1 + rng.Float64()}
+	}
+	m := modelOf(t, slices.Repeat([][]float64{{1}}, 40), slices.Repeat([]int{0, 1}, 20), trace)
+	var want []float64
+	m.visits(func(_ *Pattern, before, i int) float64 {
+		want = append(want, m.affinity(before, i))
+		return 0
+	}, func(*Pattern, []visit) {})
+	if got := m.stepAffinities(); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -114,6 +114,23 @@ func edgeWeights(keys []uint16, table []float32, query []struct {
 }
 
 //go:noescape
+func fixedProductAVX512(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int)
+
+//go:noescape
+func fixedProductAVX2(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int)
+
+func fixedProduct(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int) {
+	switch active {
+	case avx512:
+		fixedProductAVX512(out, stride, data, depth, rows, panels, count)
+	case avx2:
+		fixedProductAVX2(out, stride, data, depth, rows, panels, count)
+	default:
+		fixedProductGo(out, stride, data, depth, rows, panels, count)
+	}
+}
+
+//go:noescape
 func maxScaledAVX512(dst, row []float32, weight float32)
 
 //go:noescape
@@ -272,6 +289,40 @@ func product(out []float32, stride int, data []float32, depth int, rows []int32,
 		productAVX2(out, stride, data, depth, rows, panels, count)
 	default:
 		productGo(out, stride, data, depth, rows, panels, count)
+	}
+}
+
+//go:noescape
+func reachingAVX512(found, dots []int32, weights, bars []float32, slack, scale, bias float32) int
+
+//go:noescape
+func reachingAVX2(found, dots []int32, weights, bars []float32, slack, scale, bias float32) int
+
+func reaching(found, dots []int32, weights, bars []float32, slack, scale, bias float32) int {
+	switch active {
+	case avx512:
+		return reachingAVX512(found, dots, weights, bars, slack, scale, bias)
+	case avx2:
+		return reachingAVX2(found, dots, weights, bars, slack, scale, bias)
+	default:
+		return reachingGo(found, dots, weights, bars, slack, scale, bias)
+	}
+}
+
+//go:noescape
+func roundAVX512(dst []int16, row []float32, scale float32)
+
+//go:noescape
+func roundAVX2(dst []int16, row []float32, scale float32)
+
+func round(dst []int16, row []float32, scale float32) {
+	switch active {
+	case avx512:
+		roundAVX512(dst, row, scale)
+	case avx2:
+		roundAVX2(dst, row, scale)
+	default:
+		roundGo(dst, row, scale)
 	}
 }
 

@@ -620,6 +620,551 @@ groups_end:
 	VZEROUPPER
 	RET
 
+// func fixedProductAVX512(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·fixedProductAVX512(SB), NOSPLIT, $24-120
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000020, AX
+	XORQ DX, DX
+	DIVQ count+112(FP)
+	MOVQ AX, 16(SP)
+
+tile:
+	MOVQ    rows_len+72(FP), CX
+	DECQ    CX
+	MOVQ    (SP), AX
+	ADDQ    $0x00, AX
+	CMPQ    AX, CX
+	CMOVQGT CX, AX
+	MOVQ    rows_base+64(FP), CX
+	MOVLQSX (CX)(AX*4), AX
+	IMULQ   depth+56(FP), AX
+	MOVQ    data_base+32(FP), CX
+	LEAQ    (CX)(AX*4), AX
+	MOVQ    rows_len+72(FP), DX
+	DECQ    DX
+	MOVQ    (SP), CX
+	ADDQ    $0x01, CX
+	CMPQ    CX, DX
+	CMOVQGT DX, CX
+	MOVQ    rows_base+64(FP), DX
+	MOVLQSX (DX)(CX*4), CX
+	IMULQ   depth+56(FP), CX
+	MOVQ    data_base+32(FP), DX
+	LEAQ    (DX)(CX*4), CX
+	MOVQ    rows_len+72(FP), BX
+	DECQ    BX
+	MOVQ    (SP), DX
+	ADDQ    $0x02, DX
+	CMPQ    DX, BX
+	CMOVQGT BX, DX
+	MOVQ    rows_base+64(FP), BX
+	MOVLQSX (BX)(DX*4), DX
+	IMULQ   depth+56(FP), DX
+	MOVQ    data_base+32(FP), BX
+	LEAQ    (BX)(DX*4), DX
+	MOVQ    rows_len+72(FP), SI
+	DECQ    SI
+	MOVQ    (SP), BX
+	ADDQ    $0x03, BX
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	MOVQ    rows_base+64(FP), SI
+	MOVLQSX (SI)(BX*4), BX
+	IMULQ   depth+56(FP), BX
+	MOVQ    data_base+32(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	MOVQ    rows_len+72(FP), DI
+	DECQ    DI
+	MOVQ    (SP), SI
+	ADDQ    $0x04, SI
+	CMPQ    SI, DI
+	CMOVQGT DI, SI
+	MOVQ    rows_base+64(FP), DI
+	MOVLQSX (DI)(SI*4), SI
+	IMULQ   depth+56(FP), SI
+	MOVQ    data_base+32(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	MOVQ    rows_len+72(FP), R8
+	DECQ    R8
+	MOVQ    (SP), DI
+	ADDQ    $0x05, DI
+	CMPQ    DI, R8
+	CMOVQGT R8, DI
+	MOVQ    rows_base+64(FP), R8
+	MOVLQSX (R8)(DI*4), DI
+	IMULQ   depth+56(FP), DI
+	MOVQ    data_base+32(FP), R8
+	LEAQ    (R8)(DI*4), DI
+	MOVQ    rows_len+72(FP), R9
+	DECQ    R9
+	MOVQ    (SP), R8
+	ADDQ    $0x06, R8
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	MOVQ    rows_base+64(FP), R9
+	MOVLQSX (R9)(R8*4), R8
+	IMULQ   depth+56(FP), R8
+	MOVQ    data_base+32(FP), R9
+	LEAQ    (R9)(R8*4), R8
+	MOVQ    rows_len+72(FP), R10
+	DECQ    R10
+	MOVQ    (SP), R9
+	ADDQ    $0x07, R9
+	CMPQ    R9, R10
+	CMOVQGT R10, R9
+	MOVQ    rows_base+64(FP), R10
+	MOVLQSX (R10)(R9*4), R9
+	IMULQ   depth+56(FP), R9
+	MOVQ    data_base+32(FP), R10
+	LEAQ    (R10)(R9*4), R9
+	MOVQ    rows_len+72(FP), R11
+	DECQ    R11
+	MOVQ    (SP), R10
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	CMOVQGT R11, R10
+	MOVQ    rows_base+64(FP), R11
+	MOVLQSX (R11)(R10*4), R10
+	IMULQ   depth+56(FP), R10
+	MOVQ    data_base+32(FP), R11
+	LEAQ    (R11)(R10*4), R10
+	MOVQ    panels_base+88(FP), R11
+	MOVQ    $0x00000000, 8(SP)
+
+panel2:
+	MOVQ   count+112(FP), R12
+	SUBQ   8(SP), R12
+	CMPQ   R12, $0x02
+	JL     done2
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	XORQ   R12, R12
+	MOVQ   depth+56(FP), R13
+	SHLQ   $0x06, R13
+
+column2:
+	VMOVUPS      (R11), Z16
+	VMOVUPS      (R11)(R13*1), Z17
+	VBROADCASTSS (AX)(R12*4), Z18
+	VPMADDWD     Z16, Z18, Z19
+	VPADDD       Z19, Z0, Z0
+	VPMADDWD     Z17, Z18, Z18
+	VPADDD       Z18, Z1, Z1
+	VBROADCASTSS (CX)(R12*4), Z18
+	VPMADDWD     Z16, Z18, Z19
+	VPADDD       Z19, Z2, Z2
+	VPMADDWD     Z17, Z18, Z18
+	VPADDD       Z18, Z3, Z3
+	VBROADCASTSS (DX)(R12*4), Z18
+	VPMADDWD     Z16, Z18, Z19
+	VPADDD       Z19, Z4, Z4
+	VPMADDWD     Z17, Z18, Z18
+	VPADDD       Z18, Z5, Z5
+	VBROADCASTSS (BX)(R12*4), Z18
+	VPMADDWD     Z16, Z18, Z19
+	VPADDD       Z19, Z6, Z6
+	VPMADDWD     Z17, Z18, Z18
+	VPADDD       Z18, Z7, Z7
+	VBROADCASTSS (SI)(R12*4), Z18
+	VPMADDWD     Z16, Z18, Z19
+	VPADDD       Z19, Z8, Z8
+	VPMADDWD     Z17, Z18, Z18
+	VPADDD       Z18, Z9, Z9
+	VBROADCASTSS (DI)(R12*4), Z18
+	VPMADDWD     Z16, Z18, Z19
+	VPADDD       Z19, Z10, Z10
+	VPMADDWD     Z17, Z18, Z18
+	VPADDD       Z18, Z11, Z11
+	VBROADCASTSS (R8)(R12*4), Z18
+	VPMADDWD     Z16, Z18, Z19
+	VPADDD       Z19, Z12, Z12
+	VPMADDWD     Z17, Z18, Z18
+	VPADDD       Z18, Z13, Z13
+	VBROADCASTSS (R9)(R12*4), Z18
+	VPMADDWD     Z16, Z18, Z16
+	VPADDD       Z16, Z14, Z14
+	VPMADDWD     Z17, Z18, Z16
+	VPADDD       Z16, Z15, Z15
+	PREFETCHT1   (R10)
+	ADDQ         16(SP), R10
+	ADDQ         16(SP), R10
+	ADDQ         $0x40, R11
+	INCQ         R12
+	CMPQ         R12, depth+56(FP)
+	JL           column2
+	ADDQ         R13, R11
+	MOVQ         (SP), R12
+	IMULQ        stride+24(FP), R12
+	MOVQ         8(SP), R13
+	SHLQ         $0x04, R13
+	ADDQ         R13, R12
+	MOVQ         out_base+0(FP), R13
+	LEAQ         (R13)(R12*4), R12
+	MOVQ         stride+24(FP), R13
+	MOVQ         rows_len+72(FP), R14
+	SUBQ         (SP), R14
+	ADDQ         $0x02, 8(SP)
+	VMOVUPS      Z0, (R12)
+	VMOVUPS      Z1, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel2
+	VMOVUPS      Z2, (R12)
+	VMOVUPS      Z3, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel2
+	VMOVUPS      Z4, (R12)
+	VMOVUPS      Z5, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel2
+	VMOVUPS      Z6, (R12)
+	VMOVUPS      Z7, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel2
+	VMOVUPS      Z8, (R12)
+	VMOVUPS      Z9, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel2
+	VMOVUPS      Z10, (R12)
+	VMOVUPS      Z11, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel2
+	VMOVUPS      Z12, (R12)
+	VMOVUPS      Z13, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel2
+	VMOVUPS      Z14, (R12)
+	VMOVUPS      Z15, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel2
+	JMP          panel2
+
+done2:
+panel1:
+	MOVQ   count+112(FP), R12
+	SUBQ   8(SP), R12
+	CMPQ   R12, $0x01
+	JL     done1
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	XORQ   R12, R12
+	MOVQ   depth+56(FP), R13
+	SHLQ   $0x06, R13
+
+column1:
+	VMOVUPS      (R11), Z8
+	VBROADCASTSS (AX)(R12*4), Z9
+	VPMADDWD     Z8, Z9, Z9
+	VPADDD       Z9, Z0, Z0
+	VBROADCASTSS (CX)(R12*4), Z9
+	VPMADDWD     Z8, Z9, Z9
+	VPADDD       Z9, Z1, Z1
+	VBROADCASTSS (DX)(R12*4), Z9
+	VPMADDWD     Z8, Z9, Z9
+	VPADDD       Z9, Z2, Z2
+	VBROADCASTSS (BX)(R12*4), Z9
+	VPMADDWD     Z8, Z9, Z9
+	VPADDD       Z9, Z3, Z3
+	VBROADCASTSS (SI)(R12*4), Z9
+	VPMADDWD     Z8, Z9, Z9
+	VPADDD       Z9, Z4, Z4
+	VBROADCASTSS (DI)(R12*4), Z9
+	VPMADDWD     Z8, Z9, Z9
+	VPADDD       Z9, Z5, Z5
+	VBROADCASTSS (R8)(R12*4), Z9
+	VPMADDWD     Z8, Z9, Z9
+	VPADDD       Z9, Z6, Z6
+	VBROADCASTSS (R9)(R12*4), Z9
+	VPMADDWD     Z8, Z9, Z8
+	VPADDD       Z8, Z7, Z7
+	PREFETCHT1   (R10)
+	ADDQ         16(SP), R10
+	ADDQ         $0x40, R11
+	INCQ         R12
+	CMPQ         R12, depth+56(FP)
+	JL           column1
+	MOVQ         (SP), R12
+	IMULQ        stride+24(FP), R12
+	MOVQ         8(SP), R13
+	SHLQ         $0x04, R13
+	ADDQ         R13, R12
+	MOVQ         out_base+0(FP), R13
+	LEAQ         (R13)(R12*4), R12
+	MOVQ         stride+24(FP), R13
+	MOVQ         rows_len+72(FP), R14
+	SUBQ         (SP), R14
+	ADDQ         $0x01, 8(SP)
+	VMOVUPS      Z0, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel1
+	VMOVUPS      Z1, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel1
+	VMOVUPS      Z2, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel1
+	VMOVUPS      Z3, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel1
+	VMOVUPS      Z4, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel1
+	VMOVUPS      Z5, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel1
+	VMOVUPS      Z6, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel1
+	VMOVUPS      Z7, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           panel1
+	JMP          panel1
+
+done1:
+	ADDQ $0x08, (SP)
+	MOVQ rows_len+72(FP), AX
+	CMPQ AX, (SP)
+	JG   tile
+	VZEROUPPER
+	RET
+
+// func fixedProductAVX2(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·fixedProductAVX2(SB), NOSPLIT, $24-120
+	MOVQ $0x00000000, (SP)
+	MOVQ $0x00000018, AX
+	XORQ DX, DX
+	DIVQ count+112(FP)
+	MOVQ AX, 16(SP)
+
+tile:
+	MOVQ    rows_len+72(FP), CX
+	DECQ    CX
+	MOVQ    (SP), AX
+	ADDQ    $0x00, AX
+	CMPQ    AX, CX
+	CMOVQGT CX, AX
+	MOVQ    rows_base+64(FP), CX
+	MOVLQSX (CX)(AX*4), AX
+	IMULQ   depth+56(FP), AX
+	MOVQ    data_base+32(FP), CX
+	LEAQ    (CX)(AX*4), AX
+	MOVQ    rows_len+72(FP), DX
+	DECQ    DX
+	MOVQ    (SP), CX
+	ADDQ    $0x01, CX
+	CMPQ    CX, DX
+	CMOVQGT DX, CX
+	MOVQ    rows_base+64(FP), DX
+	MOVLQSX (DX)(CX*4), CX
+	IMULQ   depth+56(FP), CX
+	MOVQ    data_base+32(FP), DX
+	LEAQ    (DX)(CX*4), CX
+	MOVQ    rows_len+72(FP), BX
+	DECQ    BX
+	MOVQ    (SP), DX
+	ADDQ    $0x02, DX
+	CMPQ    DX, BX
+	CMOVQGT BX, DX
+	MOVQ    rows_base+64(FP), BX
+	MOVLQSX (BX)(DX*4), DX
+	IMULQ   depth+56(FP), DX
+	MOVQ    data_base+32(FP), BX
+	LEAQ    (BX)(DX*4), DX
+	MOVQ    rows_len+72(FP), SI
+	DECQ    SI
+	MOVQ    (SP), BX
+	ADDQ    $0x03, BX
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	MOVQ    rows_base+64(FP), SI
+	MOVLQSX (SI)(BX*4), BX
+	IMULQ   depth+56(FP), BX
+	MOVQ    data_base+32(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	MOVQ    rows_len+72(FP), DI
+	DECQ    DI
+	MOVQ    (SP), SI
+	ADDQ    $0x04, SI
+	CMPQ    SI, DI
+	CMOVQGT DI, SI
+	MOVQ    rows_base+64(FP), DI
+	MOVLQSX (DI)(SI*4), SI
+	IMULQ   depth+56(FP), SI
+	MOVQ    data_base+32(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	MOVQ    rows_len+72(FP), R8
+	DECQ    R8
+	MOVQ    (SP), DI
+	ADDQ    $0x05, DI
+	CMPQ    DI, R8
+	CMOVQGT R8, DI
+	MOVQ    rows_base+64(FP), R8
+	MOVLQSX (R8)(DI*4), DI
+	IMULQ   depth+56(FP), DI
+	MOVQ    data_base+32(FP), R8
+	LEAQ    (R8)(DI*4), DI
+	MOVQ    rows_len+72(FP), R9
+	DECQ    R9
+	MOVQ    (SP), R8
+	ADDQ    $0x06, R8
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	MOVQ    rows_base+64(FP), R9
+	MOVLQSX (R9)(R8*4), R8
+	IMULQ   depth+56(FP), R8
+	MOVQ    data_base+32(FP), R9
+	LEAQ    (R9)(R8*4), R8
+	MOVQ    panels_base+88(FP), R9
+	MOVQ    $0x00000000, 8(SP)
+
+panel1:
+	MOVQ   count+112(FP), R10
+	SUBQ   8(SP), R10
+	CMPQ   R10, $0x01
+	JL     done1
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	XORQ   R10, R10
+	MOVQ   depth+56(FP), R11
+	SHLQ   $0x06, R11
+
+column1:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VBROADCASTSS (AX)(R10*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (CX)(R10*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (DX)(R10*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (BX)(R10*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (SI)(R10*4), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (DI)(R10*4), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	PREFETCHT1   (R8)
+	ADDQ         16(SP), R8
+	ADDQ         $0x40, R9
+	INCQ         R10
+	CMPQ         R10, depth+56(FP)
+	JL           column1
+	MOVQ         (SP), R10
+	IMULQ        stride+24(FP), R10
+	MOVQ         8(SP), R11
+	SHLQ         $0x04, R11
+	ADDQ         R11, R10
+	MOVQ         out_base+0(FP), R11
+	LEAQ         (R11)(R10*4), R10
+	MOVQ         stride+24(FP), R11
+	MOVQ         rows_len+72(FP), R12
+	SUBQ         (SP), R12
+	ADDQ         $0x01, 8(SP)
+	VMOVUPS      Y0, (R10)
+	VMOVUPS      Y1, 32(R10)
+	LEAQ         (R10)(R11*4), R10
+	DECQ         R12
+	JE           panel1
+	VMOVUPS      Y2, (R10)
+	VMOVUPS      Y3, 32(R10)
+	LEAQ         (R10)(R11*4), R10
+	DECQ         R12
+	JE           panel1
+	VMOVUPS      Y4, (R10)
+	VMOVUPS      Y5, 32(R10)
+	LEAQ         (R10)(R11*4), R10
+	DECQ         R12
+	JE           panel1
+	VMOVUPS      Y6, (R10)
+	VMOVUPS      Y7, 32(R10)
+	LEAQ         (R10)(R11*4), R10
+	DECQ         R12
+	JE           panel1
+	VMOVUPS      Y8, (R10)
+	VMOVUPS      Y9, 32(R10)
+	LEAQ         (R10)(R11*4), R10
+	DECQ         R12
+	JE           panel1
+	VMOVUPS      Y10, (R10)
+	VMOVUPS      Y11, 32(R10)
+	LEAQ         (R10)(R11*4), R10
+	DECQ         R12
+	JE           panel1
+	JMP          panel1
+
+done1:
+	ADDQ $0x06, (SP)
+	MOVQ rows_len+72(FP), AX
+	CMPQ AX, (SP)
+	JG   tile
+	VZEROUPPER
+	RET
+
 // func maxScaledAVX512(dst []float32, row []float32, weight float32)
 // Requires: AVX, AVX512F
 TEXT ·maxScaledAVX512(SB), NOSPLIT, $0-52
@@ -2249,6 +2794,156 @@ done1:
 	MOVQ rows_len+72(FP), AX
 	CMPQ AX, (SP)
 	JG   tile
+	VZEROUPPER
+	RET
+
+// func reachingAVX512(found []int32, dots []int32, weights []float32, bars []float32, slack float32, scale float32, bias float32) int
+// Requires: AVX, AVX512F
+TEXT ·reachingAVX512(SB), NOSPLIT, $0-120
+	MOVQ         found_base+0(FP), AX
+	MOVQ         dots_base+24(FP), CX
+	MOVQ         weights_base+48(FP), DX
+	MOVQ         bars_base+72(FP), BX
+	MOVQ         dots_len+32(FP), SI
+	VBROADCASTSS slack+96(FP), Z0
+	VBROADCASTSS scale+100(FP), Z1
+	VBROADCASTSS bias+104(FP), Z2
+	XORQ         DI, DI
+	XORQ         R8, R8
+	LEAQ         16(DI), R9
+	CMPQ         R9, SI
+	JG           groups_end
+
+groups:
+	VCVTDQ2PS (CX)(DI*4), Z3
+	VADDPS    Z0, Z3, Z3
+	VMULPS    Z1, Z3, Z3
+	VMULPS    (DX)(DI*4), Z3, Z3
+	VADDPS    Z2, Z3, Z3
+	VCMPPS    $0x15, (BX)(DI*4), Z3, K1
+	KMOVW     K1, R9
+	TESTQ     R9, R9
+	JZ        none
+
+bit:
+	BSFQ R9, R10
+	ADDQ DI, R10
+	MOVL R10, (AX)(R8*4)
+	INCQ R8
+	LEAQ -1(R9), R10
+	ANDQ R10, R9
+	JNZ  bit
+
+none:
+	ADDQ $0x00000010, DI
+	LEAQ 16(DI), R9
+	CMPQ R9, SI
+	JLE  groups
+
+groups_end:
+	MOVQ R8, ret+112(FP)
+	VZEROUPPER
+	RET
+
+// func reachingAVX2(found []int32, dots []int32, weights []float32, bars []float32, slack float32, scale float32, bias float32) int
+// Requires: AVX
+TEXT ·reachingAVX2(SB), NOSPLIT, $0-120
+	MOVQ         found_base+0(FP), AX
+	MOVQ         dots_base+24(FP), CX
+	MOVQ         weights_base+48(FP), DX
+	MOVQ         bars_base+72(FP), BX
+	MOVQ         dots_len+32(FP), SI
+	VBROADCASTSS slack+96(FP), Y0
+	VBROADCASTSS scale+100(FP), Y1
+	VBROADCASTSS bias+104(FP), Y2
+	XORQ         DI, DI
+	XORQ         R8, R8
+	LEAQ         8(DI), R9
+	CMPQ         R9, SI
+	JG           groups_end
+
+groups:
+	VCVTDQ2PS (CX)(DI*4), Y3
+	VADDPS    Y0, Y3, Y3
+	VMULPS    Y1, Y3, Y3
+	VMULPS    (DX)(DI*4), Y3, Y3
+	VADDPS    Y2, Y3, Y3
+	VCMPPS    $0x15, (BX)(DI*4), Y3, Y3
+	VMOVMSKPS Y3, R9
+	TESTQ     R9, R9
+	JZ        none
+
+bit:
+	BSFQ R9, R10
+	ADDQ DI, R10
+	MOVL R10, (AX)(R8*4)
+	INCQ R8
+	LEAQ -1(R9), R10
+	ANDQ R10, R9
+	JNZ  bit
+
+none:
+	ADDQ $0x00000008, DI
+	LEAQ 8(DI), R9
+	CMPQ R9, SI
+	JLE  groups
+
+groups_end:
+	MOVQ R8, ret+112(FP)
+	VZEROUPPER
+	RET
+
+// func roundAVX512(dst []int16, row []float32, scale float32)
+// Requires: AVX, AVX512F
+TEXT ·roundAVX512(SB), NOSPLIT, $0-52
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         row_base+24(FP), CX
+	MOVQ         row_len+32(FP), DX
+	XORQ         BX, BX
+	VBROADCASTSS scale+48(FP), Z0
+	LEAQ         16(BX), SI
+	CMPQ         SI, DX
+	JG           groups_end
+
+groups:
+	VMULPS    (CX)(BX*4), Z0, Z1
+	VCVTPS2DQ Z1, Z1
+	VPMOVDW   Z1, (AX)(BX*2)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), SI
+	CMPQ      SI, DX
+	JLE       groups
+
+groups_end:
+	VZEROUPPER
+	RET
+
+// func roundAVX2(dst []int16, row []float32, scale float32)
+// Requires: AVX, AVX2
+TEXT ·roundAVX2(SB), NOSPLIT, $0-52
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         row_base+24(FP), CX
+	MOVQ         row_len+32(FP), DX
+	XORQ         BX, BX
+	VBROADCASTSS scale+48(FP), Y0
+	LEAQ         16(BX), SI
+	CMPQ         SI, DX
+	JG           groups_end
+
+groups:
+	VMULPS    (CX)(BX*4), Y0, Y1
+	VCVTPS2DQ Y1, Y1
+	VMULPS    32(CX)(BX*4), Y0, Y2
+	VCVTPS2DQ Y2, Y2
+	VPACKSSDW Y2, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVUPS   Y1, (AX)(BX*2)
+	ADDQ      $0x00000010, BX
+	LEAQ      16(BX), SI
+	CMPQ      SI, DX
+	JLE       groups
+
+groups_end:
 	VZEROUPPER
 	RET
 

@@ -31,6 +31,10 @@ func edgeWeights(keys []uint16, table []float32, query []struct {
 	edgeWeightsGo(keys, table, query, floor, scale)
 }
 
+func fixedProduct(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int) {
+	fixedProductGo(out, stride, data, depth, rows, panels, count)
+}
+
 func maxScaled(dst, row []float32, weight float32) {
 	maxScaledGo(dst, row, weight)
 }
@@ -68,6 +72,14 @@ func peaks(most, keys []uint16) {
 
 func product(out []float32, stride int, data []float32, depth int, rows []int32, panels []float32, count int) {
 	productGo(out, stride, data, depth, rows, panels, count)
+}
+
+func reaching(found, dots []int32, weights, bars []float32, slack, scale, bias float32) int {
+	return reachingGo(found, dots, weights, bars, slack, scale, bias)
+}
+
+func round(dst []int16, row []float32, scale float32) {
+	roundGo(dst, row, scale)
 }
 
 func scale(dst []float32, sum []float64, factor float64) {

@@ -8,15 +8,20 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 )
 
+var _ = routine("product", "func(out []float32, stride int, data []float32, depth int, rows []int32, panels []float32, count int)", func(v isa) {
+	tiledProduct(v, func(a, b, sum VecVirtual) { VFMADD231PS(a, b, sum) })
+})
+
+// tiledProduct emits a product of cells of four bytes, which multiplyAdd combines.
 // A tile is as many rows and panels as keep the multipliers busy from
 // registers: 6 by 1 on AVX2, and 8 by 2, then 8 by 1, on AVX-512.
-var _ = routine("product", "func(out []float32, stride int, data []float32, depth int, rows []int32, panels []float32, count int)", func(v isa) {
+func tiledProduct(v isa, multiplyAdd func(a, b, sum VecVirtual)) {
 	height := 6
 	if v == avx512 {
 		height = 8
 	}
 	// The tile needs nearly every general register, so the outer loops use the stack.
-	t := tile{v: v, first: AllocLocal(8), panel: AllocLocal(8), pace: AllocLocal(8)}
+	t := tile{v: v, multiplyAdd: multiplyAdd, first: AllocLocal(8), panel: AllocLocal(8), pace: AllocLocal(8)}
 	MOVQ(U32(0), t.first)
 	// While one tile meets all the panels, fetch the rows of the next.
 	MOVQ(U32(4*height), RAX)
@@ -38,10 +43,11 @@ var _ = routine("product", "func(out []float32, stride int, data []float32, dept
 	ADDQ(U8(height), t.first)
 	CMPQ(length("rows"), t.first)
 	JG(LabelRef("tile"))
-})
+}
 
 type tile struct {
 	v                  isa
+	multiplyAdd        func(a, b, sum VecVirtual)
 	first, panel, pace Mem
 	rows               []Register
 	ahead, b           Register
@@ -84,7 +90,7 @@ func (t tile) across(width int) {
 	for r, row := range t.rows {
 		x := v.broadcast(at32(row, j, 0))
 		for p := range per {
-			VFMADD231PS(b[p], x, sums[r*per+p])
+			t.multiplyAdd(b[p], x, sums[r*per+p])
 		}
 	}
 	PREFETCHT1(Mem{Base: t.ahead})

@@ -164,15 +164,21 @@ var _ = routine("above", "func(found []int32, keys []uint16, bar int16) int", fu
 		SHLQ(U8(32), high)
 		ORQ(high, bits)
 		JZ(LabelRef("none"))
-		Label("bit")
-		BSFQ(bits, at)
-		ADDQ(i, at)
-		MOVL(at.As32(), at32(found, count, 0))
-		INCQ(count)
-		LEAQ(Mem{Base: bits, Disp: -1}, at)
-		ANDQ(at, bits)
-		JNZ(LabelRef("bit"))
+		listBits(found, count, i, bits, at)
 		Label("none")
 	})
 	Store(count, ReturnIndex(0))
 })
+
+// listBits appends to found, which holds count values, i plus the place of each
+// bit that is set. There must be one. It overwrites bits and at.
+func listBits(found, count, i Register, bits, at GPVirtual) {
+	Label("bit")
+	BSFQ(bits, at)
+	ADDQ(i, at)
+	MOVL(at.As32(), at32(found, count, 0))
+	INCQ(count)
+	LEAQ(Mem{Base: bits, Disp: -1}, at)
+	ANDQ(at, bits)
+	JNZ(LabelRef("bit"))
+}

@@ -1,7 +1,6 @@
 package retrieval
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -13,8 +12,8 @@ import (
 // error is bounded. The few images whose keys leave them a chance are then
 // scored in float64, so the result is that of scoring every image exactly.
 
-// shelf gives images their slots in a scan table, database by database.
-type shelf struct {
+// layout gives images their slots in a scan table, database by database.
+type layout struct {
 	start []int   // database d has the slots start[d]:start[d+1]
 	image []int32 // in each slot; -1 in the padding
 }
@@ -22,10 +21,10 @@ type shelf struct {
 // span is a run of slots.
 type span struct{ from, to int }
 
-// newShelf keeps the order of the images within each database.
-func newShelf(c *Corpus, images []int32) shelf {
+// newLayout keeps the order of the images within each database.
+func newLayout(c *Corpus, images []int32) layout {
 	const line = 32 // keys in a cache line; each database starts on one
-	s := shelf{start: make([]int, c.Databases+1)}
+	s := layout{start: make([]int, c.Databases+1)}
 	for _, i := range images {
 		s.start[c.Database[i]+1]++
 	}
@@ -69,6 +68,7 @@ func wholeTiles(n int) int { return (n + kernel.ScanTile - 1) / kernel.ScanTile 
 // scanner holds the buffers of one search at a time. A slice that it returns
 // lasts until its next scan.
 type scanner struct {
+	ties        tieRanks
 	spans       []span
 	keys, peaks []uint16
 	found       []int32
@@ -80,12 +80,13 @@ type scanner struct {
 	// For walks and affinities. The masses, by image and by pattern, are 0 between searches.
 	mass, patternMass []float64
 	reached, members  []int
+	distances         []float64
 	entered           []int32
 }
 
 // scan has fill write the keys of the chosen databases, each call from the given
 // slot on, and returns the shortlist for k.
-func (s *scanner) scan(sh *shelf, within []bool, k, slack int, fill func(keys []uint16, slot int)) []int32 {
+func (s *scanner) scan(l *layout, within []bool, k, slack int, fill func(keys []uint16, slot int)) []int32 {
 	s.spans = s.spans[:0]
 	total := 0
 	for d, chosen := range within {
@@ -93,10 +94,10 @@ func (s *scanner) scan(sh *shelf, within []bool, k, slack int, fill func(keys []
 			continue
 		}
 		if d == 0 || !within[d-1] {
-			s.spans = append(s.spans, span{from: sh.start[d]})
+			s.spans = append(s.spans, span{from: l.start[d]})
 		}
-		s.spans[len(s.spans)-1].to = sh.start[d+1]
-		total += sh.start[d+1] - sh.start[d]
+		s.spans[len(s.spans)-1].to = l.start[d+1]
+		total += l.start[d+1] - l.start[d]
 	}
 	keys := slices.Grow(s.keys[:0], total+kernel.ScanTile)[:total+kernel.ScanTile]
 	s.keys, total = keys, 0
@@ -105,13 +106,13 @@ func (s *scanner) scan(sh *shelf, within []bool, k, slack int, fill func(keys []
 		total += run.to - run.from
 	}
 	clear(keys[total:])
-	return s.shortlist(keys[:wholeTiles(total)], k, slack, sh, s.spans)
+	return s.shortlist(keys[:wholeTiles(total)], k, slack, l, s.spans)
 }
 
 // shortlist returns the images whose keys are within slack of the kth largest, in
 // slot order. The keys are those of the spans, end to end. It leaves the keys of
 // those images in s.listed, and the kth largest in s.kth.
-func (s *scanner) shortlist(keys []uint16, k, slack int, sh *shelf, spans []span) []int32 {
+func (s *scanner) shortlist(keys []uint16, k, slack int, l *layout, spans []span) []int32 {
 	found := slices.Grow(s.found[:0], len(keys))[:len(keys)]
 	found = found[:kernel.AtLeast(found, keys, uint16(max(0, s.reachedBy(keys, k)-slack)))]
 	listed := slices.Grow(s.listed[:0], wholeTiles(len(found)))[:wholeTiles(len(found))]
@@ -129,7 +130,7 @@ func (s *scanner) shortlist(keys []uint16, k, slack int, sh *shelf, spans []span
 		if len(spans) == 0 || int(listed[u]) < s.kth-slack {
 			continue
 		}
-		if i := sh.image[spans[0].from+int(at)-before]; i >= 0 {
+		if i := l.image[spans[0].from+int(at)-before]; i >= 0 {
 			s.found, s.listed = append(s.found, i), append(s.listed, listed[u])
 		}
 	}
@@ -148,117 +149,4 @@ func (s *scanner) reachedBy(keys []uint16, k int) int {
 		kernel.Peaks(s.peaks[p*tile:], keys[p*tiles/parts*tile:(p+1)*tiles/parts*tile])
 	}
 	return kernel.KthLargest(s.peaks, k)
-}
-
-// l1Table holds rows in fixed point, column by column, each column measured from
-// its lowest value. Since |a-b| = a + b - 2 min(a,b), the row nearest to a query
-// has the largest overlap with it, less half its own sum. A last column supplies
-// that second term, and a scan skips the columns in which the query is lowest.
-type l1Table struct {
-	shelf  *shelf
-	cells  []uint16
-	lowest []float32
-	scale  float64
-}
-
-func newL1Table(sh *shelf, rows *algos.Matrix) *l1Table {
-	slots := len(sh.image)
-	t := &l1Table{shelf: sh, cells: make([]uint16, (rows.Cols+1)*slots), lowest: slices.Clone(rows.Row(0))}
-	sums, heaviest := make([]float64, rows.Rows), math.Inf(-1)
-	for i := range sums {
-		sum := 0.0
-		for f, v := range rows.Row(i) {
-			if sum += float64(v); v < t.lowest[f] {
-				t.lowest[f] = v
-			}
-		}
-		sums[i], heaviest = sum, max(heaviest, sum)
-	}
-	extent := heaviest
-	for _, v := range t.lowest {
-		extent -= float64(v)
-	}
-	t.scale = (kernel.MaxKey - 1) / max(extent, 1)
-	for slot, i := range sh.image {
-		if i >= 0 {
-			for f, v := range rows.Row(int(i)) {
-				t.cells[f*slots+slot] = uint16((float64(v) - float64(t.lowest[f])) * t.scale)
-			}
-			t.cells[rows.Cols*slots+slot] = uint16((heaviest - sums[i]) / 2 * t.scale)
-		}
-	}
-	return t
-}
-
-// only returns the table of another shelf, whose images are in the same order as
-// this one's.
-func (t *l1Table) only(sh *shelf) *l1Table {
-	part := &l1Table{sh, make([]uint16, (len(t.lowest)+1)*len(sh.image)), t.lowest, t.scale}
-	var moves [][2]int32
-	from := 0
-	for to, i := range sh.image {
-		if i >= 0 {
-			from += slices.Index(t.shelf.image[from:], i)
-			moves = append(moves, [2]int32{int32(from), int32(to)})
-		}
-	}
-	for f := range len(t.lowest) + 1 {
-		source, target := t.cells[f*len(t.shelf.image):], part.cells[f*len(sh.image):]
-		for _, move := range moves {
-			target[move[1]] = source[move[0]]
-		}
-	}
-	return part
-}
-
-// bins returns the query in the table's units. Each bin lowers a key by less than 1.
-func (t *l1Table) bins(bins []kernel.Bin, query []float32) []kernel.Bin {
-	bins, slots := bins[:0], len(t.shelf.image)
-	for f, v := range query {
-		if above := float64(v) - float64(t.lowest[f]); above > 0 {
-			bins = append(bins, kernel.Bin{Column: f * slots, Value: uint16(min(above*t.scale, kernel.MaxKey))})
-		}
-	}
-	return append(bins, kernel.Bin{Column: len(query) * slots, Value: kernel.MaxKey})
-}
-
-// shortlist returns images of the databases, among them the k nearest to query.
-func (t *l1Table) shortlist(s *scanner, query []float32, within []bool, k int) []int32 {
-	s.bins = t.bins(s.bins, query)
-	return s.scan(t.shelf, within, k, len(s.bins)+1, func(keys []uint16, slot int) {
-		kernel.Overlap(keys, t.cells[slot:], s.bins)
-	})
-}
-
-// Hit is one image of a ranking.
-type Hit struct {
-	Image int
-	Score float64 // higher is better
-	tie   float64 // orders equal scores; the lower image wins after that
-}
-
-func (a *Hit) before(b *Hit) bool {
-	if a.Score != b.Score {
-		return a.Score > b.Score
-	}
-	return a.tie > b.tie || a.tie == b.tie && a.Image < b.Image
-}
-
-// bestHits moves the best k hits to the front, in order, and returns them.
-func bestHits(hits []Hit, k int) []Hit {
-	k = min(k, len(hits))
-	if k > 256 {
-		slices.SortFunc(hits, func(a, b Hit) int {
-			return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.tie, a.tie), a.Image-b.Image)
-		})
-		return hits[:k]
-	}
-	for i, hit := range hits {
-		at := min(i, k)
-		for ; at > 0 && hit.before(&hits[at-1]); at-- {
-			hits[at] = hits[at-1]
-		}
-		hits[at] = hit
-	}
-	return hits[:k]
 }

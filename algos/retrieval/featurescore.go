@@ -1,0 +1,101 @@
+package retrieval
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/kernel"
+)
+
+// RankFeatures ranks by the feature score of Eq. 7-9 alone.
+const RankFeatures Ranker = "features"
+
+var featuresRanker = RankerInfo{
+	Name: RankFeatures, NeedsShares: true,
+	Score: "the feature score of Eq. 7-9, which is highest for a copy of the query",
+	build: func(m *MMM, o SearchOptions) ranking {
+		table := newFeatureTable(m.shares())
+		return oneByOne{m, func(s *scanner, q query, top int) []Hit { return table.best(s, table.score(q, o), q, top) }}
+	},
+}
+
+// featureTable holds the shares column by column, for scans by the feature score.
+type featureTable struct {
+	*shareRows
+	columns []float32
+}
+
+func newFeatureTable(b *shareRows) *featureTable {
+	slots := len(b.layout.image)
+	t := &featureTable{b, make([]float32, b.Cols*slots)}
+	for slot, i := range b.layout.image {
+		if i >= 0 {
+			for f, v := range b.Row(int(i)) {
+				t.columns[f*slots+slot] = v
+			}
+		}
+	}
+	return t
+}
+
+// featureScore is Eq. 7-9 without the transition probability: the sum of the
+// running products of 1 - |b(i,f) - b(q,f)| / b(q,f) over the query's non-zero
+// features f.
+type featureScore struct {
+	features []int
+	edges    []kernel.Edge
+	floor    float64 // of a factor
+}
+
+func (t *featureTable) score(q query, o SearchOptions) *featureScore {
+	shares := sharesOf(q.features)
+	g := &featureScore{features: make([]int, 0, len(shares)), edges: make([]kernel.Edge, 0, len(shares))}
+	if !o.Clamp {
+		g.floor = math.Inf(-1)
+	}
+	for f, v := range shares {
+		if v > 0 {
+			g.features = append(g.features, f)
+		}
+	}
+	if o.Descending {
+		slices.SortStableFunc(g.features, func(a, b int) int { return cmp.Compare(shares[b], shares[a]) })
+	}
+	for _, f := range g.features {
+		v := float64(shares[f])
+		g.edges = append(g.edges, kernel.Edge{Column: f * len(t.layout.image), Value: v, Inverse: 1 / v})
+	}
+	return g
+}
+
+// of scores one image. Products of negative factors have no bound, so the score
+// saturates, and is lowest if it overflows both ways.
+func (g *featureScore) of(row []float32) float64 {
+	const highest = 1e150
+	weight, sum := 1.0, 0.0
+	for u := 0; u < len(g.edges) && weight != 0; u++ {
+		weight = kernel.Step(&g.edges[u], weight, row[g.features[u]], g.floor)
+		sum += weight
+	}
+	if math.IsNaN(sum) {
+		return -highest
+	}
+	return max(-highest, min(sum, highest))
+}
+
+// best returns the k images with the highest feature score.
+func (t *featureTable) best(s *scanner, g *featureScore, q query, k int) []Hit {
+	// An exact copy of the query scores len(g.edges), and few images score more.
+	scale := kernel.MaxKey / float64(4*len(g.edges)+1)
+	hits := s.hits[:0]
+	for _, i := range s.scan(&t.layout, q.within, k+1, 0, func(keys []uint16, slot int) {
+		kernel.EdgeWeights(keys, t.columns[slot:], g.edges, g.floor, scale)
+	}) {
+		if int(i) != q.image {
+			hits = append(hits, Hit{Image: int(i), Score: g.of(t.Row(int(i)))})
+		}
+	}
+	s.hits = hits
+	return s.ties.best(hits, k)
+}
