@@ -53,8 +53,8 @@ lint:
 	$(GOLANGCI_LINT) run
 
 lint-python: $(CACHE)/lint/bin/mypy
-	$(CACHE)/lint/bin/ruff check --no-cache bench examples
-	$(CACHE)/lint/bin/mypy --strict --ignore-missing-imports --cache-dir=/dev/null bench examples
+	$(CACHE)/lint/bin/ruff check --no-cache bench examples internal/program
+	$(CACHE)/lint/bin/mypy --strict --ignore-missing-imports --cache-dir=/dev/null bench examples internal/program
 
 $(CACHE)/lint/bin/mypy:
 	$(CONDA) $(abspath $(CACHE))/lint ruff mypy numpy

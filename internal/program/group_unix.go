@@ -4,6 +4,7 @@ package program
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 )
 
@@ -17,4 +18,12 @@ func ownGroup() *syscall.SysProcAttr {
 
 func killGroup(p *os.Process) {
 	_ = syscall.Kill(-p.Pid, syscall.SIGKILL) // the group may be gone already
+	_ = p.Kill()                              // it has no group while it shares the keyboard
+}
+
+// shareKeyboard hands a function its debugger's input as file 3. Only a process in
+// our own group may read the terminal.
+func shareKeyboard(cmd *exec.Cmd, keyboard *os.File) {
+	cmd.Args, cmd.ExtraFiles = append(cmd.Args, "3"), []*os.File{keyboard}
+	cmd.SysProcAttr.Setpgid = false
 }

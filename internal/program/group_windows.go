@@ -20,3 +20,6 @@ func killGroup(p *os.Process) {
 	})
 	_ = p.Kill()
 }
+
+// shareKeyboard lets a function's debugger read the console.
+func shareKeyboard(cmd *exec.Cmd, _ *os.File) { cmd.Args = append(cmd.Args, "CONIN$") }

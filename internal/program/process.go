@@ -1,0 +1,205 @@
+// Package program runs outside code, a command or a Python function, and puts
+// requests to it as docs/protocol.md describes.
+package program
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// grace is how long a process gets to leave by itself.
+const grace = 500 * time.Millisecond
+
+// ErrTimeout marks an answer that did not come in time.
+var ErrTimeout = errors.New("no answer")
+
+// Process is a running program. After any error it must be stopped.
+//
+// What a program writes may hold secrets, and errors are stored and published. So
+// no error quotes the program's output: that comes from [Process.Stop] alone.
+type Process struct {
+	spec          *Spec
+	cmd           *exec.Cmd
+	stdin, stdout *os.File
+	requests      *bufio.Writer
+	answers       *bufio.Reader
+	stderr        tail
+	misprint      string // the start of a line of standard output that was no answer
+	exited        chan struct{}
+	asked         int
+	debugging     bool
+}
+
+// Start runs the program, without a shell. Its standard error is also copied to echo.
+func Start(spec *Spec, echo io.Writer) (*Process, error) { return start(spec, echo, nil) }
+
+// start lets a Python function's debugger read the keyboard, if there is one.
+func start(spec *Spec, echo io.Writer, keyboard *os.File) (*Process, error) {
+	path, err := Find(spec)
+	if err != nil {
+		return nil, err
+	}
+	childIn, stdin, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer closeAll(childIn)
+	stdout, childOut, err := os.Pipe()
+	if err != nil {
+		closeAll(stdin)
+		return nil, err
+	}
+	defer closeAll(childOut)
+
+	p := &Process{spec: spec, stdin: stdin, stdout: stdout, exited: make(chan struct{}), debugging: keyboard != nil && spec.Function != "",
+		requests: bufio.NewWriterSize(stdin, 1<<16), answers: bufio.NewReaderSize(stdout, 1<<16)}
+	if spec.Function != "" {
+		p.cmd = exec.Command(path, "-c", functionServer, spec.Function)
+	} else {
+		p.cmd = exec.Command(path, spec.Command[1:]...)
+	}
+	p.cmd.Dir, p.cmd.WaitDelay, p.cmd.SysProcAttr = spec.Dir, grace, ownGroup()
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, io.MultiWriter(&p.stderr, echo)
+	if p.debugging {
+		shareKeyboard(p.cmd, keyboard)
+	}
+	// There is one process for each worker, so each gets one thread unless the
+	// user says otherwise. Python would hold its answer back in a buffer, and its
+	// compiled files miss an edit that keeps a file's size within the same second.
+	defaults := []string{"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "PYTHONUNBUFFERED=1", "PYTHONDONTWRITEBYTECODE=1"}
+	p.cmd.Env = append(defaults, p.cmd.Environ()...)
+	if err := p.cmd.Start(); err != nil {
+		closeAll(stdin, stdout)
+		return nil, fmt.Errorf("the program cannot be started: %w", errors.Unwrap(err)) // without its path
+	}
+	go func() {
+		_ = p.cmd.Wait() // ProcessState tells how it ended
+		killGroup(p.cmd.Process)
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+func closeAll(files ...*os.File) {
+	for _, f := range files {
+		_ = f.Close() // a pipe holds nothing that could be lost
+	}
+}
+
+// Call holds what goes with every request.
+type Call struct {
+	Seed       uint32
+	Parameters []byte // a JSON object
+	Limit      int    // the most bytes in the answer
+}
+
+// Ask sends request and decodes the reply into answer. Both are structs with JSON
+// tags. It returns the processor time that the program spent.
+//
+// A field that answer lacks is refused. In lists and tables of whole numbers, 3.0
+// is 3 and anything else is refused. In those of floats, whatever is not a number
+// becomes NaN, which the caller must look for.
+func (p *Process) Ask(ctx context.Context, call Call, request, answer any) (time.Duration, error) {
+	r, err := p.exchange(ctx, call, request, answer)
+	return r.spent, err
+}
+
+func (p *Process) exchange(ctx context.Context, call Call, request, answer any) (receipt, error) {
+	p.asked++
+	m, err := newMessage(p.asked, call, request, p.spec.Binary || p.spec.Function != "")
+	if err != nil {
+		return receipt{}, err
+	}
+	if !p.debugging {
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, p.spec.Timeout, ErrTimeout)
+		defer cancel()
+	}
+	defer context.AfterFunc(ctx, p.kill)()
+
+	// The request is written meanwhile, or a program that answers before it has
+	// read everything would wait for us as we wait for it.
+	sent := make(chan time.Duration, 1)
+	go func() {
+		_ = m.write(p.requests) // a program that stops reading shows as one that gives no answer
+		sent <- processorTime(p.cmd.Process.Pid)
+	}()
+	r, err := p.readAnswer(m, call.Limit, answer)
+	if err == nil {
+		before := <-sent
+		if !r.timed {
+			r.spent = max(0, processorTime(p.cmd.Process.Pid)-before)
+		}
+	}
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, ErrTimeout) && p.spec.Function != "":
+		err = fmt.Errorf("%w within the timeout of %s; the key timeout gives it more seconds", ErrTimeout, p.spec.Timeout)
+	case errors.Is(cause, ErrTimeout):
+		err = fmt.Errorf("%w within the timeout of %s; an answer is one line, and must be flushed", ErrTimeout, p.spec.Timeout)
+	case cause != nil:
+		err = ctx.Err()
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		err = p.whyEnded(ctx)
+	}
+	return r, err
+}
+
+// whyEnded explains an output that ended before the answer did.
+func (p *Process) whyEnded(ctx context.Context) error {
+	select {
+	case <-p.exited:
+	case <-time.After(2 * grace):
+		return errors.New("the program closed its output without an answer")
+	}
+	if strings.Contains(p.cmd.ProcessState.String(), syscall.SIGTERM.String()) {
+		// A scheduler signals every process of a job, so our turn may be next.
+		select {
+		case <-ctx.Done():
+		case <-time.After(grace):
+		}
+	}
+	return fmt.Errorf("the program ended without an answer (%s)", p.cmd.ProcessState)
+}
+
+// kill ends the process and its children, and any reading or writing under way.
+func (p *Process) kill() {
+	select {
+	case <-p.exited: // its number may be another's by now
+	default:
+		killGroup(p.cmd.Process)
+	}
+	closeAll(p.stdin, p.stdout)
+}
+
+// Stop ends the process and its children, and returns the end of what it wrote
+// besides its answers. A patient Stop first lets it leave by itself.
+func (p *Process) Stop(patient bool) (output string) {
+	if patient {
+		closeAll(p.stdin)
+		select {
+		case <-p.exited:
+		case <-time.After(grace):
+		}
+	}
+	p.kill()
+	<-p.exited
+	return strings.TrimSpace(strings.ToValidUTF8(string(p.stderr), "?") + p.misprint)
+}
+
+// tail keeps the last few kilobytes written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const kept = 4 << 10
+	*t = append(*t, p...)
+	*t = (*t)[max(0, len(*t)-kept):]
+	return len(p), nil
+}
