@@ -30,7 +30,7 @@ var mmm = &definition[mmmSettings, mmmMethod]{
 		{Name: "phi_access", Label: "Correlation of phi with accesses", Better: study.Higher, Floor: 0.01,
 			Help: "Spearman correlation of the databases' stationary probabilities with their counts of accesses"},
 	},
-	axes:     []study.Axis{{Name: "scope", Label: "Scope (images retrieved)"}, {Name: "cluster", Label: "Cluster", Detail: true}},
+	axes:     []study.Axis{{Name: "scope", Label: "Scope (images retrieved)", MeanOver: "scopes"}, {Name: "cluster", Label: "Cluster", Detail: true}},
 	defaults: defaultMMMSettings,
 	keys:     (*mmmSettings).keys,
 	prepare:  (*mmmSettings).prepare,

@@ -63,7 +63,7 @@ them all. A claim that fails is a finding, not an error.`,
 				reports, failures = append(reports, r), append(failures, failedRuns(sweep.Stored.Table))
 				fmt.Fprintf(cmd.ErrOrStderr(), "[%d/%d] %s: %.1f s\n", i+1, len(sweeps), sweep.Config.Name, time.Since(start).Seconds())
 			}
-			if err := report.WriteIndex(out, reports, cmd.OutOrStdout()); err != nil {
+			if err := report.WriteIndex(out, reports, nil); err != nil {
 				return failed(err)
 			}
 			fmt.Fprintf(cmd.ErrOrStderr(), "figures and verdicts: %s\n", filepath.Join(out, report.IndexFile))

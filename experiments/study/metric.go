@@ -24,6 +24,8 @@ const MaxAxes = 2
 // of a retrieval. Its positions are positive whole numbers; 0 is "all".
 type Axis struct {
 	Name, Label string
+	// MeanOver names the positions, as in "scopes", if a value at "all" is their mean.
+	MeanOver string
 	// Detail marks a breakdown too fine to keep in a reference, unless a figure
 	// or a claim uses it.
 	Detail bool

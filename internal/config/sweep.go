@@ -101,7 +101,7 @@ func (c *Config) decodeSweep(n, top *node) {
 			break
 		}
 		if s.Shown = s.Values; c.Study.Keys[at].IsPath() {
-			s.Shown = shortPaths(s.Values)
+			s.Shown = ShortPaths(s.Values)
 		}
 		c.Values[at] = s.Values[0]
 		c.Sweep = append(c.Sweep, s)
@@ -220,9 +220,9 @@ func decimal(r *big.Rat) study.Value {
 	return study.NumberValue(x)
 }
 
-// shortPaths drops the leading folders that all the paths share, and then as
+// ShortPaths drops the leading folders that all the paths share, and then as
 // many more as leave the paths distinct.
-func shortPaths(paths []study.Value) []study.Value {
+func ShortPaths(paths []study.Value) []study.Value {
 	shared := ""
 	for _, p := range paths {
 		if p.Text != "" && shared == "" {

@@ -33,6 +33,8 @@ type Figure struct {
 	notes       []string      // what is drawn otherwise than asked; the figure says it too
 	spec        config.Figure // the keys that hold for the whole figure
 	parts       []*part
+	readings    []ReadingBlock // in place of parts
+	replaced    []string       // which metrics gave way to others; the figure does not say it
 	configTitle string
 	shortfall   string
 	config      *config.Config
@@ -89,7 +91,8 @@ func byName(c *config.Config) [][]config.Figure {
 	unnamed := 0
 	for _, spec := range specs {
 		if spec.Name == "" {
-			if spec.Name, unnamed = c.Name, unnamed+1; unnamed > 1 {
+			spec.Name, unnamed = c.Name, unnamed+1
+			if unnamed > 1 {
 				spec.Name = fmt.Sprintf("%s-%d", c.Name, unnamed)
 			}
 		}
@@ -121,7 +124,8 @@ func build(t *table.Table, specs []config.Figure) *Figure {
 		}
 		p := place(t, spec, series)
 		p.thin(room, f)
-		if p.gather(); len(p.panels[0].curves) == 0 {
+		p.gather()
+		if len(p.panels[0].curves) == 0 {
 			f.note("No value of %s lies at the chosen points; summary.csv shows what there is.", t.Config.Study.Metrics[spec.Y[0]].Name)
 		}
 		f.parts = append(f.parts, p)
@@ -134,10 +138,11 @@ func build(t *table.Table, specs []config.Figure) *Figure {
 
 // Notes returns sentences on what is drawn otherwise than asked.
 func (f *Figure) Notes() []string {
+	notes := slices.Concat(f.replaced, f.notes)
 	if f.sheet.lacksGlyphs {
-		return append(slices.Clip(f.notes), "The font lacks some characters of the text, so the PNG and the PDF show boxes for them.")
+		return append(notes, "The font lacks some characters of the text, so the PNG and the PDF show boxes for them.")
 	}
-	return f.notes
+	return notes
 }
 
 // drawable replaces the metrics that the data does not define.
@@ -147,7 +152,7 @@ func (f *Figure) drawable(t *table.Table, specs []config.Figure) []config.Figure
 		return slices.DeleteFunc(slices.Clone(asked), func(m int) bool {
 			absent := !t.Has(m) && t.Has(main)
 			if absent {
-				f.note("%s is undefined for this data and these methods.", metrics[m].Label)
+				f.replaced = addOnce(f.replaced, metrics[m].Label+" is undefined for this data and these methods.")
 			}
 			return absent
 		})
@@ -159,18 +164,17 @@ func (f *Figure) drawable(t *table.Table, specs []config.Figure) []config.Figure
 			s.XMetric, s.XLabel, s.XScale = nil, "", ""
 		}
 		asked := s.Y
-		if s.Y = defined(asked); len(asked) == 0 {
-			defined([]int{0}) // the study's own first choice
-		} else if len(s.Y) == 0 && hasMain {
-			continue
-		} else if len(s.Y) == 0 {
+		s.Y = defined(asked)
+		if len(asked) > 0 && len(s.Y) == 0 {
+			if hasMain {
+				continue
+			}
+			f.replaced = addOnce(f.replaced, metrics[main].Label+" is shown instead.")
 			s.YLabel, s.YScale, s.YRange, s.PanelTitle, hasMain = "", "", [2]float64{}, "", true
 			f.spec.Title, f.spec.Caption, f.spec.Note, f.configTitle = "", "", "", "" // they speak of another metric
 		}
 		if len(s.Y) == 0 {
-			if s.Y = []int{main}; main != 0 || len(asked) > 0 {
-				f.note("%s is shown instead.", metrics[main].Label)
-			}
+			s.Y = []int{main}
 		}
 		// Only metrics of one unit can share an axis.
 		for rest := s.Y; len(rest) > 0; {
@@ -185,9 +189,14 @@ func (f *Figure) drawable(t *table.Table, specs []config.Figure) []config.Figure
 }
 
 func (f *Figure) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(f.notes, text) {
-		f.notes = append(f.notes, text)
+	f.notes = addOnce(f.notes, fmt.Sprintf(format, args...))
+}
+
+func addOnce(texts []string, text string) []string {
+	if slices.Contains(texts, text) {
+		return texts
 	}
+	return append(texts, text)
 }
 
 func (f *Figure) panels() []*panel {
@@ -224,12 +233,18 @@ func (f *Figure) over() (over stats.Over) {
 
 // Key says how to read the figure's marks. It follows the caption.
 func (f *Figure) Key() string {
+	if f.readings != nil {
+		return readingsKey
+	}
 	text := f.over().Key(f.config, "with the 95% interval")
 	if f.sheet.dodged {
 		text += " Markers that would overlap are set side by side."
 	}
 	return text
 }
+
+// NumberKey says how to read the numbers of the figure's Grids.
+func (f *Figure) NumberKey() string { return NumberKey(f.config, f.over()) }
 
 // Width returns the figure's width in points.
 func (f *Figure) Width() float64 { return f.sheet.width.Points() }
@@ -244,9 +259,18 @@ func (f *Figure) AtWidth(points float64) *Figure {
 
 // Format is one kind of file that a figure is saved as.
 type Format struct {
-	Extension string
-	Write     func(f *Figure, w io.Writer) error
+	Extension, Label string
+	Write            func(f *Figure, w io.Writer) error
 }
 
 // Formats lists every kind of file, SVG first. Each gives the same bytes on every run.
-var Formats = []Format{{".svg", (*Figure).writeSVG}, {".png", (*Figure).writePNG}, {".pdf", (*Figure).writePDF}, {".tex", (*Figure).writeTeX}}
+var Formats = []Format{{".svg", "SVG", (*Figure).writeSVG}, {".png", "PNG", (*Figure).writePNG},
+	{".pdf", "PDF", (*Figure).writePDF}, {".tex", "LaTeX table", (*Figure).writeTeX}}
+
+// Formats returns the formats that suit the figure. One of verdicts has no numbers for a table.
+func (f *Figure) Formats() []Format {
+	if f.readings != nil {
+		return Formats[:3]
+	}
+	return Formats
+}

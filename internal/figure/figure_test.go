@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"image/png"
 	"io"
 	"math"
@@ -207,9 +208,42 @@ func TestUndefinedMetricGivesWay(t *testing.T) {
 	results := fill(t, sweepX+"[[figure]]\ny = 'error'\ny_label = 'Wrong now'", func(c config.Cell, metric, repeat int) float64 {
 		return []float64{math.NaN(), rising(c, metric, repeat)}[metric]
 	})
-	text := svgText(t, All(results)[0])
-	if !strings.Contains(text, "Error is undefined") || !strings.Contains(text, "Score is shown instead") || strings.Contains(text, "Wrong now") {
+	f := All(results)[0]
+	if diff := cmp.Diff([]string{"Error is undefined for this data and these methods.", "Score is shown instead."}, f.Notes()); diff != "" {
+		t.Error(diff)
+	}
+	// What goes into a paper speaks only of what it shows.
+	text := svgText(t, f) + string(written(t, f, ".tex"))
+	if !strings.Contains(text, "Score (%)") || strings.Contains(text, "undefined") || strings.Contains(text, "Wrong now") {
 		t.Errorf("the figure says: %s", text)
+	}
+}
+
+func TestNoMethodIsLeftOut(t *testing.T) {
+	var names, variants []string
+	for i := range 45 {
+		names = append(names, fmt.Sprintf("'m%d'", i))
+		variants = append(variants, fmt.Sprintf("method.m%d = {base = 'a', label = 'No. %[1]d.'}\n", i))
+	}
+	methods := "methods = [" + strings.Join(names, ", ") + "]\n" + strings.Join(variants, "")
+	for _, rest := range []string{"", sweepX, sweepXY, sweepX + "[[figure]]\npanel = 'method'"} {
+		f := All(fill(t, methods+rest, rising))[0]
+		drawn, table := svgText(t, f), string(written(t, f, ".tex"))
+		for i := range names {
+			if label := fmt.Sprintf("No. %d.", i); !strings.Contains(drawn, label) || !strings.Contains(table, label) {
+				t.Errorf("with %q, the figure or its table lacks %s", rest, label)
+			}
+		}
+	}
+}
+
+func TestMeanOverAnAxisIsCalledOne(t *testing.T) {
+	for spec, want := range map[string]string{"": "Error (%), mean over scopes", "x = 'scope'": "Error (%)", "where.scope = 2": "Error (%)"} {
+		results := fill(t, sweepX+"[[figure]]\n"+spec, rising)
+		results.Config.Study.Axes[0].MeanOver = "scopes"
+		if got := All(results)[0].parts[0].yLabel; got != want {
+			t.Errorf("with %q the axis is called %q, want %q", spec, got, want)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/stats"
+	"github.com/cbirlab/cbirlab/internal/table"
 )
 
 // gather reads the part's panels and curves from the table, and names them.
@@ -39,8 +40,11 @@ func (p *part) gather() {
 				}
 			}
 		}
-		if len(pan.curves) > 0 {
-			p.panels = append(p.panels, pan)
+		// No method is ever left out, so many of them take several panels.
+		n := len(pan.curves)
+		count := max(1, (n+maxCurves-1)/maxCurves)
+		for curves := range slices.Chunk(pan.curves, max(1, (n+count-1)/count)) {
+			p.panels = append(p.panels, &panel{title: pan.title, curves: curves})
 		}
 	}
 	if len(p.panels) == 0 {
@@ -98,7 +102,47 @@ func (p *part) methodLabel(method int) string {
 
 func (p *part) metricLabel(metric int) string {
 	m := p.table.Config.Study.Metrics[metric]
-	return p.text(m.Name, MetricLabel(m))
+	var whole []config.Dimension // the axes that are at "all" throughout
+	for _, s := range p.fixed {
+		if s.Axis >= 0 && s.places[0] == 0 {
+			whole = append(whole, s.Dimension)
+		}
+	}
+	return p.text(m.Name, MetricLabel(m)+averaged(p.table, metric, whole))
+}
+
+// OverallLabel names a metric's value with every axis of the study at "all".
+func OverallLabel(t *table.Table, metric int) string {
+	return MetricLabel(t.Config.Study.Metrics[metric]) + averaged(t, metric, t.Config.Dimensions())
+}
+
+// averaged returns words such as ", mean over scopes" if the metric at "all" is a
+// mean over one of the dimensions.
+func averaged(t *table.Table, metric int, dims []config.Dimension) (words string) {
+	for _, d := range dims {
+		if d.Axis < 0 {
+			continue
+		}
+		if over := t.Config.Study.Axes[d.Axis].MeanOver; over != "" && len(positions(t, d.Axis, metric)) > 1 {
+			words += ", mean over " + over
+		}
+	}
+	return words
+}
+
+// PointLabel names a sweep point by the labels of its keys.
+func PointLabel(c *config.Config, point int) string {
+	var names []string
+	for _, d := range c.Dimensions()[:len(c.Sweep)] {
+		names = append(names, shortLabel(d)+" = "+cmp.Or(c.Coordinate(config.Cell{Point: point}, d).String(), "none"))
+	}
+	return join(names)
+}
+
+// shortLabel returns a dimension's label without the unit, which is for an axis.
+func shortLabel(d config.Dimension) string {
+	label, _, _ := strings.Cut(d.Label, " (")
+	return label
 }
 
 // MetricLabel returns a metric's label with its unit.
@@ -138,7 +182,7 @@ func (p *part) names(cell config.Cell, spans []span) []string {
 	var names []string
 	for _, s := range spans {
 		value := p.table.Config.Coordinate(cell, s.Dimension).String()
-		label, _, _ := strings.Cut(s.Label, " (") // the unit is for an axis
+		label := shortLabel(s.Dimension)
 		name := p.text(s.Name, label) + " = " + cmp.Or(value, "none")
 		if s.IsMethod() {
 			name = p.methodLabel(cell.Method)

@@ -31,6 +31,28 @@ func (f *Figure) Grids() (grids []Grid, remark string) {
 	return grids, remark
 }
 
+// AtMostColumns cuts the grid into even parts of at most so many columns of numbers.
+// Each has the first column.
+func (g Grid) AtMostColumns(most int) []Grid {
+	n := len(g.Header) - 1
+	count := (n + most - 1) / most
+	var parts []Grid
+	for columns := range slices.Chunk(upTo(n + 1)[1:], (n+count-1)/count) {
+		pick := func(row []string) []string {
+			if len(row) == 1 {
+				return row
+			}
+			return append([]string{row[0]}, row[columns[0]:columns[0]+len(columns)]...)
+		}
+		part := Grid{Title: g.Title, Header: pick(g.Header)}
+		for _, row := range g.Rows {
+			part.Rows = append(part.Rows, pick(row))
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
 // grid has a column for each curve and a row for each step. Against a metric, it
 // has a row for each point and a column for each of the two metrics.
 func (p *part) grid(f *Figure) Grid {

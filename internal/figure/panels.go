@@ -110,7 +110,8 @@ func (s *sheet) panels(f *Figure) {
 // heading returns the panel's title, after its letter if there are several.
 func (f *Figure) heading(pan *panel) string {
 	if all := f.panels(); len(all) > 1 {
-		return strings.TrimSpace("(" + string(rune('a'+slices.Index(all, pan))) + ") " + pan.title)
+		at := slices.Index(all, pan)
+		return strings.TrimSpace("(" + strings.Repeat(string(rune('a'+at%26)), at/26+1) + ") " + pan.title)
 	}
 	return pan.title
 }

@@ -113,7 +113,7 @@ func (p *part) span(d config.Dimension, split bool) span {
 	case d.IsMethod():
 		s.places = upTo(len(c.Methods))
 	case split || d == p.spec.X:
-		found := p.positions(d.Axis)
+		found := positions(p.table, d.Axis, p.spec.Y...)
 		if !split {
 			delete(found, 0)
 		}
@@ -125,14 +125,14 @@ func (p *part) span(d config.Dimension, split bool) span {
 	return s
 }
 
-// positions returns the positions on an axis at which the plotted metrics are reported.
-func (p *part) positions(axis int) map[int]bool {
-	c, found := p.table.Config, map[int]bool{}
+// positions returns the positions on an axis at which any of the metrics is reported.
+func positions(t *table.Table, axis int, metrics ...int) map[int]bool {
+	c, found := t.Config, map[int]bool{}
 	for point := range c.Points() {
 		for method := range c.Methods {
-			for _, run := range p.table.Runs(point, method) {
+			for _, run := range t.Runs(point, method) {
 				for _, s := range run.Scores {
-					if at := int(s.At[axis]); slices.Contains(p.spec.Y, int(s.Metric)) && !found[at] {
+					if at := int(s.At[axis]); slices.Contains(metrics, int(s.Metric)) && !found[at] {
 						found[at] = true
 					}
 				}
@@ -173,18 +173,25 @@ func (p *part) cells(from config.Cell, spans []span) []config.Cell {
 	return all
 }
 
-// thin drops places, evenly, until the part fits the limits, and says so on f.
+// thin drops places, evenly, until the part fits the limits, and says so on f. It
+// drops no method, since that could be the best one.
 func (p *part) thin(panels int, f *Figure) {
 	fit := func(spans []span, limit int) {
 		keep := make([]int, len(spans))
 		for i, s := range spans {
 			keep[i] = min(len(s.places), limit)
+			if s.IsMethod() {
+				keep[i] = 1
+			}
+		}
+		if at := slices.IndexFunc(spans, span.IsMethod); at >= 0 {
+			limit = max(1, limit/len(spans[at].places))
 		}
 		for product(keep) > limit {
 			keep[slices.Index(keep, slices.Max(keep))]--
 		}
 		for i, s := range spans {
-			if keep[i] < len(s.places) {
+			if keep[i] < len(s.places) && !s.IsMethod() {
 				f.note("%d of the %d values of %s are shown; summary.csv has all.", keep[i], len(s.places), s.Name)
 				spans[i].places = spread(s.places, keep[i])
 			}

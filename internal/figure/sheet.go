@@ -2,6 +2,7 @@ package figure
 
 import (
 	"cmp"
+	"image/color"
 	"math"
 	"strings"
 
@@ -53,8 +54,12 @@ func (f *Figure) layOut() *sheet {
 	s.leading = 1.2 * s.size
 
 	s.paragraph(f.spec.Title, s.size+1.5, draw.XCenter, 0x000000)
-	s.legend(f.legend())
-	s.panels(f)
+	if f.readings != nil {
+		s.readings(f.readings)
+	} else {
+		s.legend(f.legend())
+		s.panels(f)
+	}
 	s.paragraph(f.spec.Note, s.size-1, draw.XLeft, 0x333333)
 	s.paragraph(strings.Join(f.notes, " "), s.size-1, draw.XLeft, 0x333333)
 	s.paragraph(f.shortfall, s.size-1, draw.XLeft, 0xB00020)
@@ -84,6 +89,15 @@ func (s *sheet) write(lines []string, at vg.Point, size vg.Length, align draw.XA
 				c.FillText(style, vg.Point{X: at.X + down, Y: at.Y}, line)
 			}
 		}
+	})
+}
+
+// box fills a rectangle from its top left corner.
+func (s *sheet) box(at vg.Point, width, height vg.Length, colour color.Color) {
+	area := vg.Rectangle{Min: vg.Point{X: at.X, Y: at.Y - height}, Max: vg.Point{X: at.X + width, Y: at.Y}}
+	s.steps = append(s.steps, func(c draw.Canvas) {
+		c.SetColor(colour)
+		c.Fill(area.Path())
 	})
 }
 

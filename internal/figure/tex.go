@@ -26,7 +26,7 @@ var notInLabel = regexp.MustCompile(`[^A-Za-z0-9.-]+`)
 // writeTeX writes table environments for \input. They need booktabs and nothing else.
 func (f *Figure) writeTeX(w io.Writer) error {
 	grids, remark := f.Grids()
-	caption := strings.Join(slices.Concat([]string{f.Caption, NumberKey(f.config, f.over())}, f.notes, []string{remark, f.shortfall}), " ")
+	caption := strings.Join(slices.Concat([]string{f.Caption, f.NumberKey()}, f.notes, []string{remark, f.shortfall}), " ")
 
 	// In two columns, a table spans both if its figure does. In one, table* is just a table.
 	begin, end := "\\begin{table}[htbp]\n", "\\end{table}\n"
@@ -40,9 +40,11 @@ func (f *Figure) writeTeX(w io.Writer) error {
 	used, floats := len(caption)/60, 1
 	for _, g := range grids {
 		for _, block := range g.split(min(texWidth, f.sheet.width)) {
-			if used += len(block.Rows) + 6; used > texRows+12 && bytes.HasSuffix(b.Bytes(), []byte("\\medskip\n")) {
+			used += len(block.Rows) + 6
+			if used > texRows+12 && bytes.HasSuffix(b.Bytes(), []byte("\\medskip\n")) {
 				b.WriteString(end)
-				if floats++; floats%10 == 0 { // LaTeX holds only so many waiting floats
+				floats++
+				if floats%10 == 0 { // LaTeX holds only so many waiting floats
 					b.WriteString("\\clearpage\n")
 				}
 				fmt.Fprintf(&b, "%s\\centering\\footnotesize\\setlength{\\tabcolsep}{%dpt}\nTable~\\thetable, continued. %s\\par\\smallskip\n",
@@ -85,25 +87,15 @@ func (g Grid) split(width vg.Length) []Grid {
 	widths := g.widths()
 	most, used := 0, widths[0]+texPadding
 	for _, w := range slices.Backward(slices.Sorted(slices.Values(widths[1:]))) {
-		if used += w + texPadding; used <= width+texPadding || most == 0 {
+		used += w + texPadding
+		if used <= width+texPadding || most == 0 {
 			most++
 		}
 	}
-	count := (len(widths) - 1 + most - 1) / most
 	var blocks []Grid
-	for columns := range slices.Chunk(upTo(len(widths))[1:], (len(widths)-1+count-1)/count) {
-		pick := func(row []string) []string {
-			if len(row) == 1 {
-				return row
-			}
-			return append([]string{row[0]}, row[columns[0]:columns[0]+len(columns)]...)
-		}
-		for _, rows := range pages(g.Rows) {
-			block := Grid{Title: g.Title, Header: pick(g.Header)}
-			for _, row := range rows {
-				block.Rows = append(block.Rows, pick(row))
-			}
-			blocks = append(blocks, block)
+	for _, narrow := range g.AtMostColumns(most) {
+		for _, rows := range pages(narrow.Rows) {
+			blocks = append(blocks, Grid{Title: g.Title, Header: narrow.Header, Rows: rows})
 		}
 	}
 	return blocks

@@ -77,16 +77,18 @@ type listing struct {
 	Names         int // how many columns name the row; the rest are numbers
 	Header        []string
 	Rows          [][]string
-	over          stats.Over // what its intervals cover
+	cells         []config.Cell // of each row
+	over          stats.Over    // what its intervals cover
 }
 
 // list returns a row for each method that has the metric, at each sweep point.
 func (d *digest) list(metric int) listing {
 	c := d.table.Config
 	m, dims := c.Study.Metrics[metric], c.Dimensions()[:len(c.Sweep)+1]
-	l := listing{Title: figure.MetricLabel(m) + "; higher is better", Names: len(dims), Header: append(table.Names(dims), "mean")}
+	label := figure.OverallLabel(d.table, metric)
+	l := listing{Title: label + "; higher is better", Names: len(dims), Header: append(table.Names(dims), "mean")}
 	if m.Better == study.Lower {
-		l.Title = figure.MetricLabel(m) + "; lower is better"
+		l.Title = label + "; lower is better"
 	}
 	l.Header = append(l.Header, "minus "+c.Methods[c.Baseline].Name, "Holm p", "")
 
@@ -109,6 +111,7 @@ func (d *digest) list(metric int) listing {
 				}
 			}
 			mean := stats.Of(s.Sample)
+			l.cells = append(l.cells, cell)
 			l.Rows, l.over = append(l.Rows, append(row, d.numbers(s, mean)...)), l.over|mean.Over
 		}
 	}

@@ -2,92 +2,150 @@ package report
 
 import (
 	"cmp"
-	"fmt"
-	"io"
+	_ "embed"
+	"html/template"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/BurntSushi/toml"
+
+	"github.com/cbirlab/cbirlab/internal/claims"
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/store"
 )
 
-// IndexFile is the page over several result folders.
+// IndexFile is the page over the result folders of the papers' configs.
 const IndexFile = "index.html"
 
 const indexTitle = "cbirlab: figures and verdicts"
 
+//go:embed papers.toml
+var papersText string
+
+// FittedRun holds the reports of a study's figures under the reading that comes closest to its paper.
+type FittedRun struct {
+	claims.Fitted
+	Reports []*Report
+}
+
 // index is what index.html shows.
 type index struct {
-	Title    string
-	Pages    []*page
-	Verdicts []verdict
-	Readings []reading
+	Title   string
+	Papers  []*paper `toml:"paper"`
+	Entries []*entry
 }
 
-// reading is a claim that has a verdict for each value of a key.
-type reading struct {
-	ID, Says, Key string
-	Verdicts      []verdict
+// paper is one paper's part of the index. The first fields come from papers.toml.
+type paper struct {
+	Prefix                   string // of its configs' names
+	Title, Authors, Citation string
+	Idea, Data               string
+	Headlines                []string // the ids of its main claims
+	Terms                    [][2]string
+
+	Figures []figurePair
+	Entries []*entry
+	Fitted  []claims.Fitted
+	claimList
 }
 
-// add files a verdict under its claim.
-func (x *index) add(v verdict) {
-	if v.Key == "" {
-		x.Verdicts = append(x.Verdicts, v)
-		return
-	}
-	if n := len(x.Readings); n == 0 || x.Readings[n-1].ID != v.Claim || x.Readings[n-1].Verdicts[0].Page != v.Page {
-		x.Readings = append(x.Readings, reading{ID: v.Claim, Says: v.Says, Key: v.Key})
-	}
-	last := &x.Readings[len(x.Readings)-1]
-	last.Verdicts = append(last.Verdicts, v)
+// entry is a result folder, as the index refers to it.
+type entry struct {
+	*Report
+	Name, Title, Link string
+	StaleWarning      template.HTML
 }
 
-// WriteIndex writes dir/index.html over several reports, and prints their verdicts.
-func WriteIndex(dir string, reports []*Report, w io.Writer) error {
-	all := index{Title: indexTitle}
-	for _, r := range reports {
-		p := *r.page
-		p.Folder = link(config.Relative(dir, config.RealPath(r.Dir))) + "/"
-		all.Pages = append(all.Pages, &p)
-		for _, v := range p.Verdicts {
-			v.Page = &p
-			all.add(v)
-		}
-	}
-	slices.SortStableFunc(all.Verdicts, func(a, b verdict) int { return compareIDs(a.ID, b.ID) })
-	slices.SortStableFunc(all.Readings, func(a, b reading) int { return compareIDs(a.ID, b.ID) })
-	if err := save(dir, pageFile(IndexFile, "index", all)); err != nil {
+// figurePair is a figure under the default reading, and perhaps under the closest one.
+type figurePair struct {
+	Default, Closest           *picture
+	DefaultEntry, ClosestEntry *entry
+}
+
+// SideBySide reports whether both figures stay legible in half of the page.
+func (p figurePair) SideBySide() bool {
+	return p.Closest != nil && p.Default.Width() < config.TextWidth
+}
+
+// WriteIndex writes dir/index.html over the reports of the papers' configs, and
+// gives each of their pages a link to it.
+func WriteIndex(dir string, reports []*Report, fitted []FittedRun) error {
+	x := &index{Title: indexTitle}
+	if _, err := toml.Decode(papersText, x); err != nil {
 		return err
 	}
-	all.print(w)
+	all := slices.Clone(reports)
+	for _, f := range fitted {
+		all = append(all, f.Reports...)
+	}
+	for _, r := range all {
+		e, err := newEntry(dir, r)
+		if err != nil {
+			return err
+		}
+		x.Entries = append(x.Entries, e)
+	}
+	for _, p := range x.Papers {
+		if err := p.fill(x.Entries[:len(reports)], x.Entries[len(reports):], fitted); err != nil {
+			return err
+		}
+	}
+	if err := save(dir, pageFile(IndexFile, x)); err != nil {
+		return err
+	}
+	for _, r := range all {
+		if err := r.writePage(); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-func (x *index) print(w io.Writer) {
-	noNumbers := func(int) bool { return false }
-	var verdicts, readings [][]string
-	for _, v := range x.Verdicts {
-		verdicts = append(verdicts, []string{v.ID, string(v.Verdict), v.Says})
+func newEntry(dir string, r *Report) (*entry, error) {
+	c := r.Table.Config
+	folder, err := folderFrom(dir, r.Dir)
+	if err != nil {
+		return nil, err
 	}
-	printColumns(w, verdicts, noNumbers)
-	for _, r := range x.Readings {
-		var values []string
-		for _, v := range r.Verdicts {
-			values = append(values, v.Value+" "+string(v.Verdict))
+	digest, err := digestOf(r.Dir)
+	return &entry{Report: r, Name: c.Name, Title: cmp.Or(c.Title, c.Name), Link: link(path.Join(folder, store.PageFile)),
+		StaleWarning: staleWarning(folder, digest)}, err
+}
+
+// fill gathers the paper's figures and claims from the entries of its configs.
+func (p *paper) fill(entries, closest []*entry, fitted []FittedRun) (err error) {
+	var all []claim
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name, p.Prefix) {
+			continue
 		}
-		readings = append(readings, []string{r.ID, r.Key, strings.Join(values, ", ")})
-	}
-	fmt.Fprintf(w, "\n%s\n", tally(x.Verdicts))
-	if readings != nil {
-		fmt.Fprint(w, "\nThe same claims, under each reading of what the papers leave open:\n")
-		printColumns(w, readings, noNumbers)
-	}
-	for _, p := range x.Pages {
-		if p.Shortfall != "" {
-			fmt.Fprintf(w, "\n%s: %s\n", p.Name, p.Shortfall)
+		p.Entries = append(p.Entries, e)
+		for _, c := range e.claims() {
+			c.Entry = e
+			all = append(all, c)
+		}
+		if !strings.Contains(e.Name, "-fig") { // it is not one of the paper's own figures
+			continue
+		}
+		twin := slices.IndexFunc(closest, func(other *entry) bool { return other.Name == e.Name })
+		for i, pic := range e.pictures {
+			pair := figurePair{Default: pic, DefaultEntry: e}
+			if twin >= 0 && i < len(closest[twin].pictures) {
+				pair.Closest, pair.ClosestEntry = closest[twin].pictures[i], closest[twin]
+			}
+			p.Figures = append(p.Figures, pair)
 		}
 	}
+	for _, f := range fitted {
+		if slices.ContainsFunc(p.Entries, func(e *entry) bool { return e.Table.Config.Study.Name == f.Study }) {
+			p.Fitted = append(p.Fitted, f.Fitted)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b claim) int { return compareIDs(a.ID, b.ID) })
+	p.claimList, err = newClaimList(p.Prefix+"readings", "The claims of "+p.Authors+" under every reading.", all)
+	return err
 }
 
 var idParts = regexp.MustCompile(`^(\D*)(\d*)([a-z]*)`)

@@ -2,188 +2,141 @@ package report
 
 import (
 	"cmp"
-	_ "embed"
-	"encoding/base64"
 	"fmt"
-	"html/template"
-	"io"
 	"maps"
-	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/cbirlab/cbirlab/internal/claims"
-	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/figure"
 	"github.com/cbirlab/cbirlab/internal/stats"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
 
-//go:embed page.html
-var pageText string
-
-var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"tally": tally}).Parse(pageText))
-})
-
-func pageFile(name, templateName string, data any) file {
-	return file{name, func(w io.Writer) error { return templates().ExecuteTemplate(w, templateName, data) }}
-}
-
-// The most that a page shows of each.
 const (
-	mostFailures = 20
-	mostValues   = 12   // of a swept key
-	mostError    = 2000 // characters
+	mostFailures    = 20      // that a page lists
+	largestDownload = 8 << 20 // bytes of a CSV file that a page holds
 )
 
 // page is what report.html shows of one run.
 type page struct {
-	Folder                        string // as a link from the page that shows this one
-	Name, Title, Scope, Shortfall string
-	Notes                         []string
-	Figures                       []picture
-	Verdicts                      []verdict
-	NumberKey                     string
-	Listings                      []listing
-	Methods, Readings, Data       []setting
-	Provenance                    []setting
-	Failures                      []setting
-	MoreFailures                  int
-	Files                         []string
+	Title, Scope    string
+	Index           string // a link to the index that lists the folder, if one does
+	Warnings, Notes []string
+	Figures         []*picture
+
+	claimList
+	ReadingsNotRun bool
+
+	Failures     []setting
+	MoreFailures int
+
+	NumberKey string
+	Listings  []metricTable
+	Tables    []download
+
+	Methods, Model, Data []setting
+
+	Config              download
+	ConfigText, Command string
+	HasInputs           bool
+	Provenance          []setting
 }
 
-// picture is a figure within a page. It is drawn a second time for a phone's narrow screen.
-type picture struct {
-	*figure.Figure
-	Link   string // of its files, without the extension
-	Wide   template.URL
-	Narrow template.Srcset
-	Tables []figure.Grid
-	Remark string
-}
-
-type verdict struct {
-	*claims.Result
-	Page *page // on the index only
-}
-
-// setting is a name with its value and what that means.
-type setting struct {
-	Name, Value, Help string
-	Changed           bool // from the default
-}
-
-func (r *Report) newPage(m *store.Manifest, figures []*figure.Figure, verdicts []claims.Result, notes []string) *page {
+// writePage writes report.html, after the files that it holds.
+func (r *Report) writePage() (err error) {
 	t, c := r.Table, r.Table.Config
-	p := &page{Name: c.Name, Title: cmp.Or(c.Title, c.Name), Shortfall: t.Shortfall(), Notes: notes,
-		Scope:   fmt.Sprintf("study: %s · sweep points: %d · repeats: %d · seed: %d", c.Study.Name, c.Points(), c.Repeats, c.Seed),
-		Methods: methods(c), Provenance: provenance(m),
-		Files: []string{store.ConfigFile, store.ManifestFile, store.TrialsFile, store.SummaryFile,
-			store.ComparisonsFile, store.ClaimsFile, store.TimingsFile}}
-	for _, input := range slices.Sorted(maps.Keys(m.Inputs)) { // the title may speak of simulated data
-		if key, name, isData := strings.Cut(input, "="); isData {
-			p.Scope += " · " + key + ": " + name
-		}
+	p := &page{Title: cmp.Or(c.Title, c.Name), Scope: r.Scope(), Figures: r.pictures, Failures: failures(t),
+		Methods: methods(c), ConfigText: publicConfig(c, r.Dir), HasInputs: hasInputs(c), Provenance: provenance(r.manifest)}
+	p.MoreFailures = t.Count(table.Failed) - len(p.Failures)
+	p.Model, p.Data = settings(c)
+	for _, note := range slices.Concat(c.Notes, r.claimNotes) {
+		p.Notes = append(p.Notes, strings.ReplaceAll(note, c.Source+":", withoutFolders(c.Source)+":"))
 	}
-	for _, f := range figures {
-		pic := picture{Figure: f, Link: link(f.Name), Wide: template.URL(dataURL(f))}
-		pic.Tables, pic.Remark = f.Grids()
-		if f.Width() > config.ColumnWidth {
-			pic.Narrow = template.Srcset(dataURL(f.AtWidth(config.ColumnWidth)))
-		}
-		p.Figures = append(p.Figures, pic)
+	if err := p.warn(r); err != nil {
+		return err
 	}
-	for i := range verdicts {
-		p.Verdicts = append(p.Verdicts, verdict{Result: &verdicts[i]})
+	p.claimList, err = newClaimList(c.Name+"-readings", "The claims under every reading.", r.claims())
+	if err != nil {
+		return err
+	}
+	p.ReadingsNotRun = slices.ContainsFunc(r.Verdicts, func(v claims.Result) bool { return v.Standing == "" })
+
+	p.Config = newDownload(c.Name+".toml", "", []byte(p.ConfigText))
+	p.Command = "cbirlab run " + shellescape.Quote("./"+p.Config.Name)
+	files := []string{store.SummaryFile, store.ComparisonsFile, store.ClaimsFile}
+	if p.Readings != nil {
+		p.Command += " --readings"
+	}
+	for _, name := range files {
+		if err := p.offer(r.Dir, name); err != nil {
+			return err
+		}
 	}
 	var over stats.Over
 	for metric := range c.Study.Metrics {
 		if t.Has(metric) {
 			l := r.digest.list(metric)
-			p.Listings, over = append(p.Listings, l), over|l.over
+			p.Listings, over = append(p.Listings, newMetricTable(c, metric, l)), over|l.over
 		}
 	}
 	p.NumberKey = figure.NumberKey(c, over)
-	p.Readings, p.Data = settings(c, r.Dir)
-	p.Failures = failures(t)
-	p.MoreFailures = t.Count(table.Failed) - len(p.Failures)
-	return p
+	return save(r.Dir, pageFile(store.PageFile, p))
 }
 
-// dataURL holds the whole figure, so that the page stands alone.
-func dataURL(f *figure.Figure) string {
-	return "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString([]byte(f.SVG()))
-}
-
-// link returns a relative path as a URL, whatever its # ? % or colon.
-func link(path string) string { return (&url.URL{Path: path}).String() }
-
-func methods(c *config.Config) []setting {
-	var all []setting
-	for i, m := range c.Methods {
-		var about []string
-		if m.Program != nil {
-			about = append(about, "runs "+m.Program.String())
-		} else {
-			about = append(about, c.Study.Methods[m.Base].Help)
-		}
-		for _, o := range m.Overrides {
-			about = append(about, c.Study.Keys[o.Key].Name+" = "+o.Value.String())
-		}
-		if m.Reference {
-			about = append(about, "a reference, since it sees the truth")
-		}
-		if i == c.Baseline {
-			about = append(about, "the baseline")
-		}
-		all = append(all, setting{Name: m.Name, Value: m.Label, Help: strings.Join(about, "; ")})
+// warn says where the page lacks runs, or shows other numbers than its folder or its index.
+func (p *page) warn(r *Report) error {
+	if shortfall := r.Table.Shortfall(); shortfall != "" {
+		p.Warnings = append(p.Warnings, shortfall)
 	}
-	return all
-}
-
-// settings returns the model keys and the data keys that have an effect.
-func settings(c *config.Config, dir string) (model, data []setting) {
-	for at, k := range c.Study.Keys {
-		taken := c.Taken(at)
-		if c.Idle(at) != "" || k.IsPath() && len(taken) == 1 && taken[0].String() == "" {
-			continue
-		}
-		var values []string
-		for _, v := range taken[:min(len(taken), mostValues)] {
-			if text := v.String(); k.IsPath() && text != "" {
-				values = append(values, config.Relative(dir, text))
-			} else {
-				values = append(values, text)
-			}
-		}
-		if len(taken) > mostValues {
-			values = append(values, fmt.Sprintf("… (%d values)", len(taken)))
-		}
-		s := setting{Name: k.Name, Value: strings.Join(values, ", "), Help: k.Help}
-		if s.Changed = s.Value != k.Default.String(); k.IsModel() {
-			model = append(model, s)
-		} else {
-			data = append(data, s)
-		}
+	if shown := r.Table.Config.Runs(); shown != r.storedRuns {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("This page and its downloads cover %d method runs, as --set asked. "+
+			"The folder's %s and %s cover %d; cbirlab report without --set shows those.", shown, store.TrialsFile, store.ConfigFile, r.storedRuns))
 	}
-	return model, data
-}
-
-func provenance(m *store.Manifest) []setting {
-	all := []setting{{Name: "cbirlab", Value: m.Version}, {Name: "SHA-256 of the program", Value: m.Build},
-		{Name: "Go", Value: m.GoVersion + " on " + m.Platform}, {Name: "CPU", Value: m.CPU}, {Name: "Vector kernel", Value: m.Kernel}}
-	for _, input := range slices.Sorted(maps.Keys(m.Inputs)) {
-		all = append(all, setting{Name: "SHA-256 of " + input, Value: m.Inputs[input]})
+	index, agrees, err := checkIndex(r.Dir)
+	p.Index = index
+	if index != "" && !agrees {
+		p.Warnings = append(p.Warnings, "The index of all experiments shows an earlier run into this folder, whose numbers or standings differ from these.")
 	}
-	return slices.DeleteFunc(all, func(s setting) bool { return s.Value == "" })
+	return err
 }
 
-// failures returns the first failed runs, each with its error and the command that replays it.
+// offer puts a file of the result folder into the page, unless it is too large.
+func (p *page) offer(dir, name string) error {
+	info, err := os.Stat(filepath.Join(dir, name))
+	if err != nil {
+		return err
+	}
+	if info.Size() > largestDownload {
+		p.Notes = append(p.Notes, name+" is too large for this page to hold; it is in the result folder.")
+		return nil
+	}
+	content, err := os.ReadFile(filepath.Join(dir, name))
+	p.Tables = append(p.Tables, newDownload(name, name, content))
+	return err
+}
+
+// Scope says in one line what was run, and on which data: the title may speak of other data.
+func (r *Report) Scope() string {
+	c := r.Table.Config
+	parts := []string{c.Name, "the " + c.Study.Name + " study"}
+	if c.Points() > 1 {
+		parts = append(parts, delimited.Count(c.Points(), "sweep point"))
+	}
+	parts = append(parts, delimited.Count(c.Repeats, "repeat"), fmt.Sprint("seed ", c.Seed))
+	if names := slices.Sorted(maps.Values(inputNames(c))); len(names) > 0 {
+		parts = append(parts, "data: "+strings.Join(names, ", "))
+	}
+	return strings.Join(parts, " · ")
+}
+
+// failures returns the first failed runs, each with the command that replays it.
 func failures(t *table.Table) []setting {
 	var all []setting
 	c := t.Config
@@ -192,9 +145,8 @@ func failures(t *table.Table) []setting {
 			for repeat, run := range t.Runs(point, method) {
 				if run.State == table.Failed && len(all) < mostFailures {
 					all = append(all, setting{
-						Name:  strings.TrimSpace(fmt.Sprintf("%s, repeat %d %s", m.Name, repeat, c.PointName(point))),
-						Value: fmt.Sprintf("%.*s", mostError, run.Error),
-						Help: fmt.Sprintf("cbirlab replay %s --method %s --point %d --repeat %d",
+						Name: strings.TrimSpace(fmt.Sprintf("%s, repeat %d %s", m.Label, repeat, c.PointName(point))),
+						Value: fmt.Sprintf("cbirlab replay %s --method %s --point %d --repeat %d",
 							store.ConfigFile, shellescape.Quote(m.Name), point, repeat)})
 				}
 			}

@@ -5,7 +5,6 @@ package report
 import (
 	"io"
 	"path/filepath"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,13 +18,17 @@ import (
 
 // Report is what Write made of one run.
 type Report struct {
-	Dir   string
-	Table *table.Table
+	Dir      string
+	Table    *table.Table
+	Verdicts []claims.Result
 	// Notes tell the user what was drawn or judged otherwise than asked.
 	Notes []string
 
-	digest *digest
-	page   *page
+	manifest   *store.Manifest
+	storedRuns int // of the folder's own config, of which Table may show a part
+	digest     *digest
+	pictures   []*picture
+	claimNotes []string
 }
 
 // file is one file of a result folder.
@@ -44,8 +47,8 @@ func Write(dir string, whole, t *table.Table, m *store.Manifest) (*Report, error
 			return nil, err
 		}
 	}
-	r := &Report{Dir: dir, Table: t, digest: newDigest(t)}
 	verdicts, notes, unjudged := claims.Judge(t)
+	r := &Report{Dir: dir, Table: t, Verdicts: verdicts, manifest: m, storedRuns: whole.Config.Runs(), digest: newDigest(t)}
 	err := save(dir, claimsFile(verdicts),
 		file{store.SummaryFile, func(w io.Writer) error { return stats.WriteSummary(w, t) }},
 		file{store.ComparisonsFile, func(w io.Writer) error {
@@ -58,24 +61,36 @@ func Write(dir string, whole, t *table.Table, m *store.Manifest) (*Report, error
 	if err := RemoveFigures(dir, figure.Files(t.Config)...); err != nil {
 		return nil, err
 	}
-	figures := figure.All(t)
-	for _, f := range figures {
+	for _, f := range figure.All(t) {
 		for _, note := range f.Notes() {
 			r.Notes = append(r.Notes, f.Name+": "+note)
 		}
-		if err := save(dir, figureFiles(f, figure.Formats)...); err != nil {
+		p, err := newPicture(f)
+		if err != nil {
 			return nil, err
 		}
+		if err := save(dir, p.files...); err != nil {
+			return nil, err
+		}
+		r.pictures = append(r.pictures, p)
 	}
-	r.Notes = append(r.Notes, notes...)
+	r.Notes, r.claimNotes = append(r.Notes, notes...), notes
 	if unjudged != nil {
-		notes = append(notes, unjudged.Error())
+		r.claimNotes = append(notes, unjudged.Error())
 	}
-	r.page = r.newPage(m, figures, verdicts, slices.Concat(t.Config.Notes, notes))
-	if err := save(dir, pageFile(store.PageFile, "report", r.page)); err != nil {
+	if err := r.writePage(); err != nil {
 		return nil, err
 	}
 	return r, unjudged
+}
+
+// SetClaims replaces the verdicts in claims.csv and on the page. It draws no figure again.
+func (r *Report) SetClaims(verdicts []claims.Result) error {
+	r.Verdicts = verdicts
+	if err := save(r.Dir, claimsFile(verdicts)); err != nil {
+		return err
+	}
+	return r.writePage()
 }
 
 // WriteSmall writes only what is kept with a reference: claims.csv, and the figures as SVG.
@@ -89,17 +104,16 @@ func WriteSmall(dir string, t *table.Table) error {
 	}
 	files := []file{claimsFile(verdicts)}
 	for _, f := range figure.All(t) {
-		files = append(files, figureFiles(f, figure.Formats[:1])...)
+		files = append(files, bytesFile(f.Name+".svg", []byte(f.SVG())))
 	}
 	return save(dir, files...)
 }
 
-func figureFiles(f *figure.Figure, formats []figure.Format) []file {
-	files := make([]file, len(formats))
-	for i, format := range formats {
-		files[i] = file{f.Name + format.Extension, func(w io.Writer) error { return format.Write(f, w) }}
-	}
-	return files
+func bytesFile(name string, content []byte) file {
+	return file{name, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	}}
 }
 
 func claimsFile(verdicts []claims.Result) file {

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	small = "repeats = 3\nsweep.data.size = [1, 2]\n[[figure]]\nwidth = '50mm'\n"
-	claim = "[[claim]]\nid = %q\nsays = %q\nmetric = 'error'\nmethod = 'b'\ndifference = { above = 0 }\n"
+	small     = "repeats = 3\nsweep.data.size = [1, 2]\n[[figure]]\nwidth = '50mm'\n"
+	claimText = "[[claim]]\nid = %q\nsays = %q\nmetric = 'error'\nmethod = 'b'\ndifference = { above = 0 }\n"
 )
 
 // results returns a table in which method a scores 9, 10, 11 and method b 18, 20, 22, plus the point.
@@ -46,11 +46,20 @@ func results(t testing.TB, text string) *table.Table {
 }
 
 func write(t testing.TB, dir string, all *table.Table) *Report {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		t.Fatal(err)
+	}
 	r, err := Write(dir, all, all, &store.Manifest{Version: "v1.2.3", Inputs: map[string]string{"data.file=r.csv": "c0ffee"}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return r
+}
+
+func writeIndex(t *testing.T, dir string, reports ...*Report) {
+	if err := WriteIndex(dir, reports, nil); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func read(t *testing.T, path ...string) string {
@@ -100,7 +109,7 @@ data.size  method        mean      minus a  Holm p
 
 H1 holds: B errs more
 `
-	got := printed(write(t, t.TempDir(), results(t, small+fmt.Sprintf(claim, "H1", "B errs more"))))
+	got := printed(write(t, t.TempDir(), results(t, small+fmt.Sprintf(claimText, "H1", "B errs more"))))
 	if diff := cmp.Diff(want, got[:min(len(got), len(want))]); diff != "" {
 		t.Error(diff)
 	}
@@ -140,57 +149,35 @@ func TestRowsAreSavedBeforeAnyDrawing(t *testing.T) {
 
 func TestTextStaysText(t *testing.T) {
 	const text = "Müller α = 0.5 a_b & 5% </script><script>x</script> =1+1"
-	all := results(t, fmt.Sprintf("title = %q\nmethod.a.label = %[1]q\n", text)+small+fmt.Sprintf(claim, "=1+1", text))
+	all := results(t, fmt.Sprintf("title = %q\nmethod.a.label = %[1]q\n", text)+small+fmt.Sprintf(claimText, "=1+1", text))
 	all.Config.Claims[0].Says = text + "\x1b[2J"
-	all.Config.Name = "a#b: 5%"
-	all.Runs(0, 0)[0] = table.Run{State: table.Failed, Error: text}
+	all.Config.Name = "shyu-fig#b: 5%"
 	root := t.TempDir()
-	dir := filepath.Join(root, "x?y")
-	if err := os.Mkdir(dir, 0o777); err != nil {
-		t.Fatal(err)
-	}
-	r := write(t, dir, all)
-	var terminal strings.Builder
-	if err := WriteIndex(root, []*Report{r}, &terminal); err != nil {
-		t.Fatal(err)
-	}
-	for _, page := range []string{read(t, dir, store.PageFile), read(t, root, "index.html")} {
+	r := write(t, filepath.Join(root, "x?y"), all)
+	writeIndex(t, root, r)
+	for _, page := range []string{read(t, r.Dir, store.PageFile), read(t, root, "index.html")} {
 		if strings.Contains(page, "script>") {
 			t.Error("a label became markup")
 		}
-		mustContain(t, html.UnescapeString(page), text, "a%23b:%205%25.pdf")
+		mustContain(t, html.UnescapeString(page), text)
 	}
 	mustContain(t, read(t, root, "index.html"), `href="x%3Fy/report.html"`)
-	if strings.Contains(terminal.String()+printed(r), "\x1b") {
+	if strings.Contains(printed(r), "\x1b") {
 		t.Error("a control character reached the terminal")
 	}
 }
 
 func TestFailuresAreShownEverywhere(t *testing.T) {
-	dir, all := t.TempDir(), results(t, small)
-	all.Runs(1, 1)[2] = table.Run{State: table.Failed, Error: "out of cheese"}
-	r := write(t, dir, all)
-	var terminal strings.Builder
-	if err := WriteIndex(dir, []*Report{r}, &terminal); err != nil {
-		t.Fatal(err)
-	}
+	root, all := t.TempDir(), results(t, small)
+	all.Runs(1, 1)[2] = table.Run{State: table.Failed, Error: "token=hunter2"}
+	r := write(t, filepath.Join(root, "toy"), all)
+	writeIndex(t, root, r)
+	page := read(t, r.Dir, store.PageFile)
 	mustContain(t, printed(r), all.Shortfall(), "of 3 repeats, 1 unfinished")
-	mustContain(t, read(t, dir, store.PageFile), all.Shortfall(), "out of cheese", "--method b --point 1 --repeat 2")
-	mustContain(t, terminal.String(), all.Shortfall())
-	mustContain(t, read(t, dir, "index.html"), all.Shortfall())
-}
-
-func TestIndexSetsReadingsApart(t *testing.T) {
-	dir := t.TempDir()
-	r := write(t, dir, results(t, small+fmt.Sprintf(claim, "H1", "B errs more")+fmt.Sprintf(claim, "H1r", "B errs more")+"each = 'data.size'"))
-	var terminal strings.Builder
-	if err := WriteIndex(dir, []*Report{r}, &terminal); err != nil {
-		t.Fatal(err)
-	}
-	mustContain(t, terminal.String(), "H1r  data.size  1 holds, 2 holds", "holds: 1, fails: 0")
-	mustContain(t, read(t, dir, IndexFile), "2: holds", "seed: 1 · data.file: r.csv", "holds: 1, fails: 0")
-	if err := IndexWritable(dir); err != nil {
-		t.Errorf("our own index is taken for a user's: %v", err)
+	mustContain(t, page, all.Shortfall(), "--method b --point 1 --repeat 2")
+	mustContain(t, read(t, root, IndexFile), all.Shortfall())
+	if strings.Contains(page, "hunter2") {
+		t.Error("the page shows what a program printed")
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/cbirlab/cbirlab/internal/claims"
 	"github.com/cbirlab/cbirlab/internal/figure"
 )
 
@@ -26,10 +25,10 @@ func (r *Report) Print(w io.Writer) {
 		fmt.Fprintf(w, "%s: %s. %s\n\n", figure.Plain(c.Name), l.Title, figure.NumberKey(c, l.over))
 		printColumns(w, append([][]string{l.Header}, l.Rows...), func(column int) bool { return column >= l.Names && l.Header[column] != "" })
 	}
-	if r.page.Shortfall != "" {
-		fmt.Fprintf(w, "\n%s\n", r.page.Shortfall)
+	if shortfall := r.Table.Shortfall(); shortfall != "" {
+		fmt.Fprintf(w, "\n%s\n", shortfall)
 	}
-	for _, v := range r.page.Verdicts {
+	for _, v := range r.Verdicts {
 		fmt.Fprintf(w, "\n%s %s: %s\n  %s\n", figure.Plain(v.ID), v.Verdict, figure.Plain(v.Says), figure.Plain(v.Evidence()))
 	}
 }
@@ -52,13 +51,4 @@ func printColumns(w io.Writer, rows [][]string, isNumber func(column int) bool) 
 		}
 		fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "  "), " "))
 	}
-}
-
-// tally counts the verdicts in a sentence.
-func tally(verdicts []verdict) string {
-	count := map[claims.Verdict]int{}
-	for _, v := range verdicts {
-		count[v.Verdict]++
-	}
-	return fmt.Sprintf("holds: %d, fails: %d, inconclusive: %d", count[claims.Holds], count[claims.Fails], count[claims.Inconclusive])
 }

@@ -1,0 +1,135 @@
+package report
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cbirlab/cbirlab/experiments/study"
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/program"
+	"github.com/cbirlab/cbirlab/internal/store"
+)
+
+// A page is made to be published, and the names of folders can tell of a person
+// or a machine. So a page names each file without its folders.
+var (
+	folders       = regexp.MustCompile(`^(-[\w-]*=)?.*[/\\]([^/\\]+)[/\\]*$`) // also as in --weights=/a/b.npy
+	rootedOrAbove = regexp.MustCompile(`^([/\\]|~[/\\]|\.\.?[/\\]|[A-Za-z]:[/\\])`)
+	quotedText    = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+)
+
+func withoutFolders(path string) string { return folders.ReplaceAllString(path, "$1$2") }
+
+// publicText drops the folders of a text that can only be a path.
+func publicText(text string) string {
+	if rootedOrAbove.MatchString(text) {
+		return withoutFolders(text)
+	}
+	return text
+}
+
+func programName(p *program.Spec) string {
+	if p.Function != "" {
+		return withoutFolders(p.Function)
+	}
+	words := make([]string, len(p.Command))
+	for i, word := range p.Command {
+		words[i] = withoutFolders(word)
+	}
+	return strings.Join(words, " ")
+}
+
+// inputNames maps the path of each data file to its name. Files of one name keep
+// as many folders as tell them apart.
+func inputNames(c *config.Config) map[string]string {
+	paths := slices.Compact(slices.Sorted(slices.Values(c.Inputs())))
+	namesakes := map[string][]study.Value{}
+	for _, path := range paths {
+		namesakes[withoutFolders(path)] = append(namesakes[withoutFolders(path)], study.TextValue(path))
+	}
+	names := map[string]string{}
+	for name, paths := range namesakes {
+		for i, short := range config.ShortPaths(paths) {
+			names[paths[i].Text] = name
+			if len(paths) > 1 {
+				names[paths[i].Text] = short.Text
+			}
+		}
+	}
+	return names
+}
+
+// publicConfig returns the config as TOML that runs in a folder which holds every file that it names.
+func publicConfig(c *config.Config, dir string) string {
+	inputs := map[string]string{}
+	for path, name := range inputNames(c) {
+		inputs[config.Relative(dir, path)] = name
+	}
+	var public strings.Builder
+	inProse := false
+	for line := range strings.Lines(string(c.Encode(dir))) {
+		if strings.HasPrefix(line, "[") {
+			inProse = strings.HasPrefix(line, "[[") // a figure or a claim
+		}
+		key, _, _ := strings.Cut(line, " ")
+		if inProse || key == "title" || key == "label" {
+			public.WriteString(line)
+			continue
+		}
+		setting, help, hasHelp := cutComment(line)
+		setting = quotedText.ReplaceAllStringFunc(setting, func(quoted string) string {
+			text, err := strconv.Unquote(quoted)
+			name, isInput := inputs[text]
+			switch {
+			case key == "workdir":
+				return `"."`
+			case isInput:
+				return study.Quote(name)
+			case err == nil && (rootedOrAbove.MatchString(text) || slices.Contains([]string{"command", "files", "function", "python"}, key)):
+				return study.Quote(withoutFolders(text))
+			}
+			return quoted
+		})
+		if hasHelp { // the padding would show how long the path was
+			setting = strings.TrimRight(setting, " ")
+			setting += strings.Repeat(" ", max(0, 30-len(setting))) + " #" + help
+		}
+		public.WriteString(setting)
+	}
+	return public.String()
+}
+
+// cutComment cuts a line of TOML at the # that follows a setting.
+func cutComment(line string) (setting, comment string, found bool) {
+	masked := quotedText.ReplaceAllStringFunc(line, func(quoted string) string { return strings.Repeat("_", len(quoted)) })
+	at := strings.Index(masked, " # ")
+	if at < 0 {
+		return line, "", false
+	}
+	return line[:at], line[at+2:], true
+}
+
+// stamped finds the commit in a version as go build or git describe spell it.
+var stamped = regexp.MustCompile(`(?:^|-g?)([0-9a-f]{7,40})([+-]dirty)?$`)
+
+func provenance(m *store.Manifest) []setting {
+	version, commit := m.Version, ""
+	if version == "(devel)" || version == "" {
+		version = "a development build"
+	}
+	if found := stamped.FindStringSubmatch(m.Version); found != nil {
+		commit = found[1]
+		if found[2] != "" {
+			commit += ", with changes that were not committed"
+		}
+	}
+	all := []setting{{Name: "cbirlab", Value: version}, {Name: "Commit", Value: commit}, {Name: "SHA-256 of the program", Value: m.Build},
+		{Name: "Go", Value: m.GoVersion + " on " + m.Platform}, {Name: "CPU", Value: m.CPU}, {Name: "Vector kernel", Value: m.Kernel}}
+	for _, input := range slices.Sorted(maps.Keys(m.Inputs)) {
+		all = append(all, setting{Name: "SHA-256 of " + input, Value: m.Inputs[input]})
+	}
+	return slices.DeleteFunc(all, func(s setting) bool { return s.Value == "" })
+}
