@@ -13,10 +13,12 @@ CONDA = micromamba create --yes --quiet --override-channels --channel conda-forg
 
 .PHONY: build reproduce check reference test test-race test-slurm test-arm64 test-install lint lint-python generate fuzz bench dist clean
 
-# The version stays out of this binary: stored trials are tied to its bytes, and
-# a commit that changes no code should not make them stale.
+# Stored trials are tied to the bytes of this binary, and a commit that changes no
+# code should not make them stale. So it names the last commit that changed code.
+CODE = algos cmd configs experiments internal sim go.mod ':!*_test.go' ':!*/testdata/*'
+CODE_VERSION = $(shell { git describe --tags --always $$(git log -1 --format=%H -- $(CODE)) && { git diff --quiet HEAD -- $(CODE) || echo -dirty; }; } 2>/dev/null | tr -d '\n')
 build:
-	$(BUILD) -buildvcs=false -o bin/ ./cmd/cbirlab
+	$(BUILD) -buildvcs=false -ldflags "-X $$(go list -m)/internal/store.release=$(CODE_VERSION)" -o bin/ ./cmd/cbirlab
 
 reproduce: build
 	bin/cbirlab reproduce

@@ -17,7 +17,6 @@ import (
 	"github.com/cbirlab/cbirlab/experiments"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/gallery"
-	"github.com/cbirlab/cbirlab/internal/replace"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim/photos"
 )
@@ -207,16 +206,7 @@ func (r *searchRun) answer(cmd *cobra.Command, name string, q retrieval.ImageQue
 	if r.html == "" {
 		return nil
 	}
-	section := gallery.Section{Query: gallery.Photo{ID: name, Path: name, Note: "a new photo"}, Note: r.searched(databases)}
-	if q.Image >= 0 {
-		section.Query = r.photo(q.Image)
-	}
-	for _, hit := range hits {
-		photo := r.photo(hit.Image)
-		photo.Note += fmt.Sprintf(" · score %.3g", hit.Score+0)
-		section.Results = append(section.Results, photo)
-	}
-	return r.page.Add(section)
+	return r.addToPage(name, q, hits, r.searched(databases))
 }
 
 func (r *searchRun) databaseOf(image int) string {
@@ -236,24 +226,4 @@ func (r *searchRun) searched(databases []int) string {
 		names = append(names, "...")
 	}
 	return fmt.Sprintf("searched %d of %d databases: %s", len(databases), len(r.Table.Databases), strings.Join(names, ", "))
-}
-
-// photo says where an image of the table lies.
-func (r *searchRun) photo(image int) gallery.Photo {
-	id := r.Table.Images[image]
-	path := filepath.Join(r.photos, id)
-	if _, err := os.Stat(path); err != nil && r.photos == "" {
-		path = filepath.Join(filepath.Dir(r.job.Table), id)
-	}
-	return gallery.Photo{ID: id, Path: path, Note: r.databaseOf(image)}
-}
-
-func (r *searchRun) writePage(cmd *cobra.Command) error {
-	stop := showLife(cmd.ErrOrStderr(), "making thumbnails")
-	missing := r.page.MakeThumbnails(photos.ReadPhoto)
-	if stop(); len(missing) > 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "no thumbnail for %s (%v); --photos names the folder that ids are paths from\n",
-			delimited.Count(len(missing), "image"), missing[0])
-	}
-	return failed(replace.File(r.html, r.page.Write))
 }

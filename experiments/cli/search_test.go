@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"fmt"
+	"html"
 	"image"
 	"image/color"
 	"image/draw"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
@@ -62,6 +64,19 @@ func TestFromPhotoFoldersToAPageAndAStudy(t *testing.T) {
 	}
 	if page, _ := os.ReadFile("page.html"); bytes.Count(page, []byte(`<img src="data:image/jpeg;base64,`)) != 8 {
 		t.Errorf("the page does not hold 8 thumbnails:\n%s", page)
+	}
+
+	// Ids may be absolute, whether or not the photos are still there.
+	absolute, _ := filepath.Abs("photos")
+	for _, root := range []string{filepath.ToSlash(absolute), filepath.ToSlash(absolute) + "-moved"} {
+		writeForSearch(t, "pages/table.csv", []byte(strings.ReplaceAll(table, "\nphotos/", "\n"+root+"/")))
+		inProcess(t, "search", root+"/red/12.png", "--table=pages/table.csv", "--photos=photos", "--ranker=l1", "--top=3", "--html=pages/found.html")
+		page, _ := os.ReadFile("pages/found.html")
+		for text, want := range map[string]int{`<a href="../photos/red/`: 4, "<b>l1</b>. A score is " + html.EscapeString(retrieval.Ranker("l1").Info().Score): 1, root: 0} {
+			if got := strings.Count(string(page), text); got != want {
+				t.Errorf("the page has %q %d times, want %d", text, got, want)
+			}
+		}
 	}
 
 	writeForSearch(t, "photos.toml", []byte("study='mmm'\nrepeats=1\ndata.photos='photos'\nsweep.data.colour_floor=[0,0.2]\n"))

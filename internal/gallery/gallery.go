@@ -11,7 +11,9 @@ import (
 	"image"
 	"image/jpeg"
 	"io"
+	"net/url"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/image/draw"
 )
@@ -27,6 +29,9 @@ var pageText string
 
 // Page holds the results of some queries.
 type Page struct {
+	Ranker   string
+	Score    string // words that complete "A score is"
+	Dir      string // where the page is saved; its links to the photos start there
 	Sections []Section
 
 	thumbnails map[string]template.URL // by path; "" if it could not be read
@@ -61,8 +66,9 @@ func (p *Page) MakeThumbnails(read func(path string) (image.Image, error)) (miss
 			if _, done := p.thumbnails[photo.Path]; done {
 				continue
 			}
-			url, err := thumbnail(photo.Path, read)
-			if p.thumbnails[photo.Path] = url; err != nil {
+			picture, err := thumbnail(photo.Path, read)
+			p.thumbnails[photo.Path] = picture
+			if err != nil {
 				missing = append(missing, err)
 			}
 		}
@@ -98,9 +104,19 @@ func thumbnail(path string, read func(string) (image.Image, error)) (template.UR
 func (p *Page) Write(w io.Writer) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"thumbnail": func(path string) template.URL { return p.thumbnails[path] },
+		"link":      p.link,
 	}).Parse(pageText)
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, p.Sections)
+	return page.Execute(w, p)
+}
+
+// link returns the URL of a photo, relative to the page. It is "" if there is no
+// such URL, as from one Windows drive to another.
+func (p *Page) link(path string) string {
+	dir, _ := filepath.Abs(p.Dir)
+	path, _ = filepath.Abs(path)
+	relative, _ := filepath.Rel(dir, path)
+	return (&url.URL{Path: filepath.ToSlash(relative)}).String()
 }
