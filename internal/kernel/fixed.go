@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"golang.org/x/sys/cpu"
+)
 
 // These routines work on vectors rounded to 16 bits, whose products take half the
 // time of those in float32. They find the few pairs of vectors that may be close,
@@ -9,6 +13,9 @@ import "math"
 // FixedLength is the greatest Euclidean length of a vector before it is rounded.
 // It keeps every dot product within an int32.
 const FixedLength = 32000
+
+// vnni lets the AVX-512 path multiply and add in one instruction.
+var vnni = cpu.X86.HasAVX512VNNI
 
 // FixedDepth returns the number of cells that n values take once rounded: it must be even.
 func FixedDepth(n int) int { return n + n&1 }
@@ -58,10 +65,10 @@ func FixedProduct(out []int32, data []int16, rows []int32, b FixedPanels) {
 		return
 	}
 	need(len(out) >= len(rows)*width && within(rows, len(data)/b.Depth))
-	fixedProduct(out, width, data, b.Depth/2, rows, b.Data, width/Lanes)
+	fixedProduct(out, width, data, b.Depth/2, rows, b.Data, width/Lanes, vnni)
 }
 
-func fixedProductGo(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int) {
+func fixedProductGo(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int, _ bool) {
 	for r, i := range rows {
 		row := data[int(i)*2*depth:]
 		for p := range count {

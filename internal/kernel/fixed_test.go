@@ -7,6 +7,13 @@ import (
 )
 
 func TestFixedProductIsTheProductOfTheRoundedVectors(t *testing.T) {
+	t.Run("as the processor allows", testFixedProduct)
+	defer func(has bool) { vnni = has }(vnni)
+	vnni = false
+	t.Run("without VNNI", testFixedProduct)
+}
+
+func testFixedProduct(t *testing.T) {
 	eachPath(t, func(rng *rand.Rand) (all []float32) {
 		for range 30 {
 			cols, rows, vectors := 1+rng.IntN(70), 1+rng.IntN(20), 1+rng.IntN(70)

@@ -114,19 +114,19 @@ func edgeWeights(keys []uint16, table []float32, query []struct {
 }
 
 //go:noescape
-func fixedProductAVX512(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int)
+func fixedProductAVX512(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int, vnni bool)
 
 //go:noescape
-func fixedProductAVX2(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int)
+func fixedProductAVX2(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int, vnni bool)
 
-func fixedProduct(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int) {
+func fixedProduct(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int, vnni bool) {
 	switch active {
 	case avx512:
-		fixedProductAVX512(out, stride, data, depth, rows, panels, count)
+		fixedProductAVX512(out, stride, data, depth, rows, panels, count, vnni)
 	case avx2:
-		fixedProductAVX2(out, stride, data, depth, rows, panels, count)
+		fixedProductAVX2(out, stride, data, depth, rows, panels, count, vnni)
 	default:
-		fixedProductGo(out, stride, data, depth, rows, panels, count)
+		fixedProductGo(out, stride, data, depth, rows, panels, count, vnni)
 	}
 }
 

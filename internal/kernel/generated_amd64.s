@@ -620,16 +620,18 @@ groups_end:
 	VZEROUPPER
 	RET
 
-// func fixedProductAVX512(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·fixedProductAVX512(SB), NOSPLIT, $24-120
+// func fixedProductAVX512(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int, vnni bool)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, CMOV, MMX+
+TEXT ·fixedProductAVX512(SB), NOSPLIT, $48-121
+	CMPB vnni+120(FP), $0x00
+	JE   plain
 	MOVQ $0x00000000, (SP)
 	MOVQ $0x00000020, AX
 	XORQ DX, DX
 	DIVQ count+112(FP)
 	MOVQ AX, 16(SP)
 
-tile:
+vnni_tile:
 	MOVQ    rows_len+72(FP), CX
 	DECQ    CX
 	MOVQ    (SP), AX
@@ -732,9 +734,327 @@ tile:
 	MOVQ    panels_base+88(FP), R11
 	MOVQ    $0x00000000, 8(SP)
 
-panel2:
+vnni_panel2:
 	MOVQ   count+112(FP), R12
 	SUBQ   8(SP), R12
+	CMPQ   R12, $0x02
+	JL     vnni_done2
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	XORQ   R12, R12
+	MOVQ   depth+56(FP), R13
+	SHLQ   $0x06, R13
+
+vnni_column2:
+	VMOVUPS      (R11), Z16
+	VMOVUPS      (R11)(R13*1), Z17
+	VBROADCASTSS (AX)(R12*4), Z18
+	VPDPWSSD     Z16, Z18, Z0
+	VPDPWSSD     Z17, Z18, Z1
+	VBROADCASTSS (CX)(R12*4), Z18
+	VPDPWSSD     Z16, Z18, Z2
+	VPDPWSSD     Z17, Z18, Z3
+	VBROADCASTSS (DX)(R12*4), Z18
+	VPDPWSSD     Z16, Z18, Z4
+	VPDPWSSD     Z17, Z18, Z5
+	VBROADCASTSS (BX)(R12*4), Z18
+	VPDPWSSD     Z16, Z18, Z6
+	VPDPWSSD     Z17, Z18, Z7
+	VBROADCASTSS (SI)(R12*4), Z18
+	VPDPWSSD     Z16, Z18, Z8
+	VPDPWSSD     Z17, Z18, Z9
+	VBROADCASTSS (DI)(R12*4), Z18
+	VPDPWSSD     Z16, Z18, Z10
+	VPDPWSSD     Z17, Z18, Z11
+	VBROADCASTSS (R8)(R12*4), Z18
+	VPDPWSSD     Z16, Z18, Z12
+	VPDPWSSD     Z17, Z18, Z13
+	VBROADCASTSS (R9)(R12*4), Z18
+	VPDPWSSD     Z16, Z18, Z14
+	VPDPWSSD     Z17, Z18, Z15
+	PREFETCHT1   (R10)
+	ADDQ         16(SP), R10
+	ADDQ         16(SP), R10
+	ADDQ         $0x40, R11
+	INCQ         R12
+	CMPQ         R12, depth+56(FP)
+	JL           vnni_column2
+	ADDQ         R13, R11
+	MOVQ         (SP), R12
+	IMULQ        stride+24(FP), R12
+	MOVQ         8(SP), R13
+	SHLQ         $0x04, R13
+	ADDQ         R13, R12
+	MOVQ         out_base+0(FP), R13
+	LEAQ         (R13)(R12*4), R12
+	MOVQ         stride+24(FP), R13
+	MOVQ         rows_len+72(FP), R14
+	SUBQ         (SP), R14
+	ADDQ         $0x02, 8(SP)
+	VMOVUPS      Z0, (R12)
+	VMOVUPS      Z1, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel2
+	VMOVUPS      Z2, (R12)
+	VMOVUPS      Z3, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel2
+	VMOVUPS      Z4, (R12)
+	VMOVUPS      Z5, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel2
+	VMOVUPS      Z6, (R12)
+	VMOVUPS      Z7, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel2
+	VMOVUPS      Z8, (R12)
+	VMOVUPS      Z9, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel2
+	VMOVUPS      Z10, (R12)
+	VMOVUPS      Z11, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel2
+	VMOVUPS      Z12, (R12)
+	VMOVUPS      Z13, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel2
+	VMOVUPS      Z14, (R12)
+	VMOVUPS      Z15, 64(R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel2
+	JMP          vnni_panel2
+
+vnni_done2:
+vnni_panel1:
+	MOVQ   count+112(FP), R12
+	SUBQ   8(SP), R12
+	CMPQ   R12, $0x01
+	JL     vnni_done1
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	XORQ   R12, R12
+	MOVQ   depth+56(FP), R13
+	SHLQ   $0x06, R13
+
+vnni_column1:
+	VMOVUPS      (R11), Z8
+	VBROADCASTSS (AX)(R12*4), Z9
+	VPDPWSSD     Z8, Z9, Z0
+	VBROADCASTSS (CX)(R12*4), Z9
+	VPDPWSSD     Z8, Z9, Z1
+	VBROADCASTSS (DX)(R12*4), Z9
+	VPDPWSSD     Z8, Z9, Z2
+	VBROADCASTSS (BX)(R12*4), Z9
+	VPDPWSSD     Z8, Z9, Z3
+	VBROADCASTSS (SI)(R12*4), Z9
+	VPDPWSSD     Z8, Z9, Z4
+	VBROADCASTSS (DI)(R12*4), Z9
+	VPDPWSSD     Z8, Z9, Z5
+	VBROADCASTSS (R8)(R12*4), Z9
+	VPDPWSSD     Z8, Z9, Z6
+	VBROADCASTSS (R9)(R12*4), Z9
+	VPDPWSSD     Z8, Z9, Z7
+	PREFETCHT1   (R10)
+	ADDQ         16(SP), R10
+	ADDQ         $0x40, R11
+	INCQ         R12
+	CMPQ         R12, depth+56(FP)
+	JL           vnni_column1
+	MOVQ         (SP), R12
+	IMULQ        stride+24(FP), R12
+	MOVQ         8(SP), R13
+	SHLQ         $0x04, R13
+	ADDQ         R13, R12
+	MOVQ         out_base+0(FP), R13
+	LEAQ         (R13)(R12*4), R12
+	MOVQ         stride+24(FP), R13
+	MOVQ         rows_len+72(FP), R14
+	SUBQ         (SP), R14
+	ADDQ         $0x01, 8(SP)
+	VMOVUPS      Z0, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel1
+	VMOVUPS      Z1, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel1
+	VMOVUPS      Z2, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel1
+	VMOVUPS      Z3, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel1
+	VMOVUPS      Z4, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel1
+	VMOVUPS      Z5, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel1
+	VMOVUPS      Z6, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel1
+	VMOVUPS      Z7, (R12)
+	LEAQ         (R12)(R13*4), R12
+	DECQ         R14
+	JE           vnni_panel1
+	JMP          vnni_panel1
+
+vnni_done1:
+	ADDQ $0x08, (SP)
+	MOVQ rows_len+72(FP), AX
+	CMPQ AX, (SP)
+	JG   vnni_tile
+	VZEROUPPER
+	RET
+
+plain:
+	MOVQ $0x00000000, 24(SP)
+	MOVQ $0x00000020, AX
+	XORQ DX, DX
+	DIVQ count+112(FP)
+	MOVQ AX, 40(SP)
+
+tile:
+	MOVQ    rows_len+72(FP), CX
+	DECQ    CX
+	MOVQ    24(SP), AX
+	ADDQ    $0x00, AX
+	CMPQ    AX, CX
+	CMOVQGT CX, AX
+	MOVQ    rows_base+64(FP), CX
+	MOVLQSX (CX)(AX*4), AX
+	IMULQ   depth+56(FP), AX
+	MOVQ    data_base+32(FP), CX
+	LEAQ    (CX)(AX*4), AX
+	MOVQ    rows_len+72(FP), DX
+	DECQ    DX
+	MOVQ    24(SP), CX
+	ADDQ    $0x01, CX
+	CMPQ    CX, DX
+	CMOVQGT DX, CX
+	MOVQ    rows_base+64(FP), DX
+	MOVLQSX (DX)(CX*4), CX
+	IMULQ   depth+56(FP), CX
+	MOVQ    data_base+32(FP), DX
+	LEAQ    (DX)(CX*4), CX
+	MOVQ    rows_len+72(FP), BX
+	DECQ    BX
+	MOVQ    24(SP), DX
+	ADDQ    $0x02, DX
+	CMPQ    DX, BX
+	CMOVQGT BX, DX
+	MOVQ    rows_base+64(FP), BX
+	MOVLQSX (BX)(DX*4), DX
+	IMULQ   depth+56(FP), DX
+	MOVQ    data_base+32(FP), BX
+	LEAQ    (BX)(DX*4), DX
+	MOVQ    rows_len+72(FP), SI
+	DECQ    SI
+	MOVQ    24(SP), BX
+	ADDQ    $0x03, BX
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	MOVQ    rows_base+64(FP), SI
+	MOVLQSX (SI)(BX*4), BX
+	IMULQ   depth+56(FP), BX
+	MOVQ    data_base+32(FP), SI
+	LEAQ    (SI)(BX*4), BX
+	MOVQ    rows_len+72(FP), DI
+	DECQ    DI
+	MOVQ    24(SP), SI
+	ADDQ    $0x04, SI
+	CMPQ    SI, DI
+	CMOVQGT DI, SI
+	MOVQ    rows_base+64(FP), DI
+	MOVLQSX (DI)(SI*4), SI
+	IMULQ   depth+56(FP), SI
+	MOVQ    data_base+32(FP), DI
+	LEAQ    (DI)(SI*4), SI
+	MOVQ    rows_len+72(FP), R8
+	DECQ    R8
+	MOVQ    24(SP), DI
+	ADDQ    $0x05, DI
+	CMPQ    DI, R8
+	CMOVQGT R8, DI
+	MOVQ    rows_base+64(FP), R8
+	MOVLQSX (R8)(DI*4), DI
+	IMULQ   depth+56(FP), DI
+	MOVQ    data_base+32(FP), R8
+	LEAQ    (R8)(DI*4), DI
+	MOVQ    rows_len+72(FP), R9
+	DECQ    R9
+	MOVQ    24(SP), R8
+	ADDQ    $0x06, R8
+	CMPQ    R8, R9
+	CMOVQGT R9, R8
+	MOVQ    rows_base+64(FP), R9
+	MOVLQSX (R9)(R8*4), R8
+	IMULQ   depth+56(FP), R8
+	MOVQ    data_base+32(FP), R9
+	LEAQ    (R9)(R8*4), R8
+	MOVQ    rows_len+72(FP), R10
+	DECQ    R10
+	MOVQ    24(SP), R9
+	ADDQ    $0x07, R9
+	CMPQ    R9, R10
+	CMOVQGT R10, R9
+	MOVQ    rows_base+64(FP), R10
+	MOVLQSX (R10)(R9*4), R9
+	IMULQ   depth+56(FP), R9
+	MOVQ    data_base+32(FP), R10
+	LEAQ    (R10)(R9*4), R9
+	MOVQ    rows_len+72(FP), R11
+	DECQ    R11
+	MOVQ    24(SP), R10
+	ADDQ    $0x08, R10
+	CMPQ    R10, R11
+	CMOVQGT R11, R10
+	MOVQ    rows_base+64(FP), R11
+	MOVLQSX (R11)(R10*4), R10
+	IMULQ   depth+56(FP), R10
+	MOVQ    data_base+32(FP), R11
+	LEAQ    (R11)(R10*4), R10
+	MOVQ    panels_base+88(FP), R11
+	MOVQ    $0x00000000, 32(SP)
+
+panel2:
+	MOVQ   count+112(FP), R12
+	SUBQ   32(SP), R12
 	CMPQ   R12, $0x02
 	JL     done2
 	VXORPS Z0, Z0, Z0
@@ -801,24 +1121,24 @@ column2:
 	VPMADDWD     Z17, Z18, Z16
 	VPADDD       Z16, Z15, Z15
 	PREFETCHT1   (R10)
-	ADDQ         16(SP), R10
-	ADDQ         16(SP), R10
+	ADDQ         40(SP), R10
+	ADDQ         40(SP), R10
 	ADDQ         $0x40, R11
 	INCQ         R12
 	CMPQ         R12, depth+56(FP)
 	JL           column2
 	ADDQ         R13, R11
-	MOVQ         (SP), R12
+	MOVQ         24(SP), R12
 	IMULQ        stride+24(FP), R12
-	MOVQ         8(SP), R13
+	MOVQ         32(SP), R13
 	SHLQ         $0x04, R13
 	ADDQ         R13, R12
 	MOVQ         out_base+0(FP), R13
 	LEAQ         (R13)(R12*4), R12
 	MOVQ         stride+24(FP), R13
 	MOVQ         rows_len+72(FP), R14
-	SUBQ         (SP), R14
-	ADDQ         $0x02, 8(SP)
+	SUBQ         24(SP), R14
+	ADDQ         $0x02, 32(SP)
 	VMOVUPS      Z0, (R12)
 	VMOVUPS      Z1, 64(R12)
 	LEAQ         (R12)(R13*4), R12
@@ -864,7 +1184,7 @@ column2:
 done2:
 panel1:
 	MOVQ   count+112(FP), R12
-	SUBQ   8(SP), R12
+	SUBQ   32(SP), R12
 	CMPQ   R12, $0x01
 	JL     done1
 	VXORPS Z0, Z0, Z0
@@ -906,22 +1226,22 @@ column1:
 	VPMADDWD     Z8, Z9, Z8
 	VPADDD       Z8, Z7, Z7
 	PREFETCHT1   (R10)
-	ADDQ         16(SP), R10
+	ADDQ         40(SP), R10
 	ADDQ         $0x40, R11
 	INCQ         R12
 	CMPQ         R12, depth+56(FP)
 	JL           column1
-	MOVQ         (SP), R12
+	MOVQ         24(SP), R12
 	IMULQ        stride+24(FP), R12
-	MOVQ         8(SP), R13
+	MOVQ         32(SP), R13
 	SHLQ         $0x04, R13
 	ADDQ         R13, R12
 	MOVQ         out_base+0(FP), R13
 	LEAQ         (R13)(R12*4), R12
 	MOVQ         stride+24(FP), R13
 	MOVQ         rows_len+72(FP), R14
-	SUBQ         (SP), R14
-	ADDQ         $0x01, 8(SP)
+	SUBQ         24(SP), R14
+	ADDQ         $0x01, 32(SP)
 	VMOVUPS      Z0, (R12)
 	LEAQ         (R12)(R13*4), R12
 	DECQ         R14
@@ -957,16 +1277,16 @@ column1:
 	JMP          panel1
 
 done1:
-	ADDQ $0x08, (SP)
+	ADDQ $0x08, 24(SP)
 	MOVQ rows_len+72(FP), AX
-	CMPQ AX, (SP)
+	CMPQ AX, 24(SP)
 	JG   tile
 	VZEROUPPER
 	RET
 
-// func fixedProductAVX2(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int)
+// func fixedProductAVX2(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int, vnni bool)
 // Requires: AVX, AVX2, CMOV, MMX+
-TEXT ·fixedProductAVX2(SB), NOSPLIT, $24-120
+TEXT ·fixedProductAVX2(SB), NOSPLIT, $24-121
 	MOVQ $0x00000000, (SP)
 	MOVQ $0x00000018, AX
 	XORQ DX, DX

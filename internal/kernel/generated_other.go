@@ -31,8 +31,8 @@ func edgeWeights(keys []uint16, table []float32, query []struct {
 	edgeWeightsGo(keys, table, query, floor, scale)
 }
 
-func fixedProduct(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int) {
-	fixedProductGo(out, stride, data, depth, rows, panels, count)
+func fixedProduct(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int, vnni bool) {
+	fixedProductGo(out, stride, data, depth, rows, panels, count, vnni)
 }
 
 func maxScaled(dst, row []float32, weight float32) {

@@ -27,8 +27,16 @@ var _ = routine("round", "func(dst []int16, row []float32, scale float32)", func
 })
 
 // A cell is a pair of int16, and depth counts pairs.
-var _ = routine("fixedProduct", "func(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int)", func(v isa) {
-	tiledProduct(v, func(a, b, sum VecVirtual) {
+var _ = routine("fixedProduct", "func(out []int32, stride int, data []int16, depth int, rows []int32, panels []int16, count int, vnni bool)", func(v isa) {
+	if v == avx512 {
+		CMPB(argument("vnni"), U8(0))
+		JE(LabelRef("plain"))
+		tiledProduct(v, "vnni_", func(a, b, sum VecVirtual) { VPDPWSSD(a, b, sum) })
+		VZEROUPPER()
+		RET()
+		Label("plain")
+	}
+	tiledProduct(v, "", func(a, b, sum VecVirtual) {
 		pair := v.reg()
 		VPMADDWD(a, b, pair)
 		VPADDD(pair, sum, sum)

@@ -9,19 +9,20 @@ import (
 )
 
 var _ = routine("product", "func(out []float32, stride int, data []float32, depth int, rows []int32, panels []float32, count int)", func(v isa) {
-	tiledProduct(v, func(a, b, sum VecVirtual) { VFMADD231PS(a, b, sum) })
+	tiledProduct(v, "", func(a, b, sum VecVirtual) { VFMADD231PS(a, b, sum) })
 })
 
 // tiledProduct emits a product of cells of four bytes, which multiplyAdd combines.
+// Its labels start with the prefix.
 // A tile is as many rows and panels as keep the multipliers busy from
 // registers: 6 by 1 on AVX2, and 8 by 2, then 8 by 1, on AVX-512.
-func tiledProduct(v isa, multiplyAdd func(a, b, sum VecVirtual)) {
+func tiledProduct(v isa, prefix string, multiplyAdd func(a, b, sum VecVirtual)) {
 	height := 6
 	if v == avx512 {
 		height = 8
 	}
 	// The tile needs nearly every general register, so the outer loops use the stack.
-	t := tile{v: v, multiplyAdd: multiplyAdd, first: AllocLocal(8), panel: AllocLocal(8), pace: AllocLocal(8)}
+	t := tile{v: v, prefix: prefix, multiplyAdd: multiplyAdd, first: AllocLocal(8), panel: AllocLocal(8), pace: AllocLocal(8)}
 	MOVQ(U32(0), t.first)
 	// While one tile meets all the panels, fetch the rows of the next.
 	MOVQ(U32(4*height), RAX)
@@ -29,7 +30,7 @@ func tiledProduct(v isa, multiplyAdd func(a, b, sum VecVirtual)) {
 	DIVQ(argument("count"))
 	MOVQ(RAX, t.pace)
 
-	Label("tile")
+	Label(prefix + "tile")
 	for r := range height {
 		t.rows = append(t.rows, t.row(r))
 	}
@@ -42,11 +43,12 @@ func tiledProduct(v isa, multiplyAdd func(a, b, sum VecVirtual)) {
 	t.across(1)
 	ADDQ(U8(height), t.first)
 	CMPQ(length("rows"), t.first)
-	JG(LabelRef("tile"))
+	JG(LabelRef(prefix + "tile"))
 }
 
 type tile struct {
 	v                  isa
+	prefix             string
 	multiplyAdd        func(a, b, sum VecVirtual)
 	first, panel, pace Mem
 	rows               []Register
@@ -69,7 +71,7 @@ func (t tile) row(r int) Register {
 
 // across multiplies the tile by width panels at a time, while that many remain.
 func (t tile) across(width int) {
-	label := func(name string) string { return fmt.Sprint(name, width) }
+	label := func(name string) string { return fmt.Sprint(t.prefix, name, width) }
 	v, per := t.v, width*group/t.v.lanes
 
 	Label(label("panel"))
