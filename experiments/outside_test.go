@@ -46,7 +46,7 @@ func TestEditingAProgramOrItsImportsRedoesOnlyItsRuns(t *testing.T) {
 	for _, edit := range []struct {
 		file, text string
 		redone     int
-	}{{"unrelated.sh", "", 0}, {"mine.sh", ". ./helper.sh\n", 4}, {"helper.sh", echoX + "\n", 4}} {
+	}{{"notes.txt", "", 0}, {"mine.sh", ". ./helper.sh\n", 4}, {"helper.sh", echoX + "\n", 4}} {
 		r.write(t, edit.file, edit.text)
 		if _, _, redone := r.run(t); redone != edit.redone {
 			t.Errorf("editing %s redid %d runs, want %d", edit.file, redone, edit.redone)

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cbirlab/cbirlab/internal/suggest"
@@ -94,7 +95,7 @@ func readLine(from *bufio.Reader, limit int) ([]byte, error) {
 func decodeFields(m *message, given map[string]json.RawMessage, arrays []arrayHeader, from io.Reader, limit int, answer any) error {
 	targets := map[string]any{}
 	for _, f := range fieldsOf(reflect.ValueOf(answer).Elem()) {
-		targets[f.name] = f.value.Addr().Interface()
+		targets[strings.ToLower(f.name)] = f.value.Addr().Interface()
 	}
 	unknown := func(name string) error {
 		return fmt.Errorf("it has the unknown field %.40q; %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(targets))))

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,8 +28,7 @@ type Description struct {
 	AnyName    bool        `json:"any_name"`  // it takes **keywords
 	AnyCount   bool        `json:"any_count"` // it takes *arguments
 	Loaded     Loaded      `json:"-"`
-	// Now has the present hashes of the names that Describe was given.
-	Now Loaded `json:"now"`
+	Now        Loaded      `json:"now"` // the answer to [Spec.Changed]
 }
 
 // Parameter is one parameter in a function's signature.
@@ -38,8 +38,45 @@ type Parameter struct {
 	Positional bool   `json:"positional"`
 }
 
-// Describe imports a function without calling it. Its error may quote what Python printed.
-func Describe(ctx context.Context, spec *Spec, names []string) (*Description, error) {
+// Describe imports the function without calling it, unless it has done so before.
+// Its error may quote what Python printed. It is not safe for concurrent use.
+func (s *Spec) Describe(ctx context.Context) (*Description, error) {
+	if s.description == nil {
+		d, err := describe(ctx, s, nil)
+		if err != nil {
+			return nil, err
+		}
+		s.description = d
+	}
+	return s.description, nil
+}
+
+// Changed returns the name of a file or package that is not now as the function
+// once loaded it, or "" if there is none.
+func (s *Spec) Changed(ctx context.Context, earlier []Loaded) (string, error) {
+	var names []string
+	for _, loaded := range earlier {
+		names = slices.AppendSeq(names, maps.Keys(loaded))
+	}
+	if names == nil {
+		return "", nil
+	}
+	slices.Sort(names)
+	d, err := describe(ctx, s, slices.Compact(names))
+	if err != nil {
+		return "", err
+	}
+	for _, loaded := range earlier {
+		for _, name := range slices.Sorted(maps.Keys(loaded)) {
+			if d.Now[name] != loaded[name] {
+				return name, nil
+			}
+		}
+	}
+	return "", nil
+}
+
+func describe(ctx context.Context, spec *Spec, names []string) (*Description, error) {
 	p, err := Start(spec, io.Discard)
 	if err != nil {
 		return nil, err

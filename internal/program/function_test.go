@@ -101,14 +101,14 @@ func TestAFunctionThatCannotBeLoadedIsSaidPlainly(t *testing.T) {
 		{"mine.py:other", "./bare", "has no NumPy"},
 	} {
 		spec.Function, spec.Python = c.function, c.python
-		if _, err := Describe(t.Context(), spec, nil); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := describe(t.Context(), spec, nil); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v; want %q", c.function, err, c.want)
 		}
 	}
 }
 
 func TestParametersAreCheckedAgainstTheSignature(t *testing.T) {
-	d, err := Describe(t.Context(), function(t, "def fit(problem, steps, *, rank=10, kind='als'): pass"), nil)
+	d, err := describe(t.Context(), function(t, "def fit(problem, steps, *, rank=10, kind='als'): pass"), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -156,7 +156,7 @@ def fit(problem):
 	if err := os.Rename(filepath.Join(spec.Dir, filepath.Dir(record)), filepath.Join(spec.Dir, "site-packages/extra-1.1.dist-info")); err != nil {
 		t.Fatal(err)
 	}
-	d, err := Describe(t.Context(), spec, want)
+	d, err := describe(t.Context(), spec, want)
 	if err != nil {
 		t.Fatal(err)
 	}

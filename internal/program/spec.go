@@ -19,6 +19,8 @@ type Spec struct {
 	Dir     string   // absolute; the process starts there
 	Files   []string // further files that its answers depend on, relative to Dir
 	Timeout time.Duration
+
+	description *Description
 }
 
 // String returns the command or the function as the config gives it.

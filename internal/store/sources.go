@@ -1,63 +1,52 @@
 package store
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/program"
 )
 
-// largestSource is the most bytes of a script that is searched for the names of others.
-const largestSource = 1 << 20
+// mostEntries ends the search for code, so that a config in a home folder does not
+// have all of it searched. The folders nearest the top come first.
+const mostEntries = 20_000
 
 // sourceEndings tell the code in a folder from the data, logs and results beside it.
-var sourceEndings = strings.Fields(".c .cc .cpp .cs .go .h .hpp .java .jl .js .lua .m .mjs .pl .py .r .rb .rs .scala .sh .ts")
+var sourceEndings = strings.Fields(".bash .bat .c .cc .cpp .cs .go .h .hpp .jar .java .jl .js .lua .m .mjs .pl .ps1 .py .pyx .r .rb .rs .scala .sh .so .ts")
 
-var (
-	word = regexp.MustCompile(`[\pL\pN_-]+`)
-	// pathWord finds the paths in "--weights=w.bin" and in "python3 mine.py 2>log".
-	pathWord = regexp.MustCompile(`(?:^|[\s=,;'"])([^\s=,;'"<>|&]+)`)
-)
-
-// hashProgram covers what an outside program's answers depend on: the files that
-// its command or its parameters name, the code in the folders that they name,
-// the code beside a script that it mentions, which it likely imports, and what
-// is listed under files.
+// hashProgram covers what outside code is known to depend on before it runs. For a
+// function that is what its import loads. For a command it is the files that it
+// names and all the code in its folders. Both add the files that a parameter
+// names and those listed under files. Whatever else they read is caught by
+// [Folder.Revise].
 func hashProgram(p *program.Spec, texts []string) (string, error) {
-	s := sources{seen: map[string]bool{}}
-	for at, argument := range slices.Concat(p.Command, texts) {
-		s.add(p.Path(argument), at < len(p.Command))
-		for _, match := range pathWord.FindAllStringSubmatch(argument, -1) {
-			s.add(p.Path(match[1]), false)
+	h := sha256.New()
+	var paths []string
+	if p.Function == "" {
+		paths = commandFiles(p)
+	} else {
+		d, err := p.Describe(context.Background())
+		if err != nil {
+			return "", err
 		}
-		if at > 0 && at < len(p.Command) && p.Command[at-1] == "-m" { // python -m PACKAGE.MODULE
-			top, _, _ := strings.Cut(argument, ".")
-			s.add(p.Path(top), true)
-			s.add(p.Path(top+".py"), false)
+		fmt.Fprintln(h, slices.Sorted(maps.Values(d.Loaded)))
+	}
+	for _, text := range texts {
+		if info, err := os.Stat(p.Path(text)); err == nil && info.Mode().IsRegular() {
+			paths = append(paths, p.Path(text))
 		}
-	}
-	// An installed program that is given no code is itself the method. An
-	// interpreter does not count, so that shards on unlike machines still merge.
-	if path, err := exec.LookPath(p.Command[0]); err == nil && filepath.IsAbs(path) && !slices.ContainsFunc(s.paths, isSource) {
-		s.add(path, false)
-	}
-	for i := 0; i < len(s.paths); i++ { // the list grows
-		s.addMentioned(s.paths[i])
 	}
 	for _, name := range p.Files {
-		s.paths = append(s.paths, p.Path(name))
+		paths = append(paths, p.Path(name))
 	}
-
-	h := sha256.New()
-	for _, path := range s.paths {
+	for _, path := range paths {
 		sum, err := hashPath(path)
 		if err != nil {
 			return "", err
@@ -67,56 +56,61 @@ func hashProgram(p *program.Spec, texts []string) (string, error) {
 	return hex.EncodeToString(h.Sum(nil)), nil
 }
 
-// sources collects the files of a program, each once.
-type sources struct {
-	paths []string
-	seen  map[string]bool
+// commandFiles returns the files that a command names, as in "--weights=w.bin",
+// and the code under its own folder and under those of the scripts that it names.
+func commandFiles(p *program.Spec) (paths []string) {
+	words := slices.Clone(p.Command)
+	for _, argument := range p.Command {
+		words = append(words, strings.FieldsFunc(argument, func(r rune) bool { return strings.ContainsRune(` =,;'"`, r) })...)
+	}
+	folders, givenCode := []string{p.Dir}, slices.Contains(p.Command, "-m")
+	for _, word := range words {
+		path := p.Path(word)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && word != p.Command[0] && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+		if _, err := os.Stat(path); err == nil && isSource(path) {
+			folders, givenCode = append(folders, filepath.Dir(path)), givenCode || word != p.Command[0]
+		}
+	}
+	// An interpreter does not count, so that shards on unlike machines still merge.
+	if path, err := program.Find(p); err == nil && !givenCode {
+		paths = append(paths, path)
+	}
+	return append(paths, codeUnder(folders)...)
 }
 
 func isSource(path string) bool {
 	return slices.Contains(sourceEndings, strings.ToLower(filepath.Ext(path)))
 }
 
-// add takes in a file, or, if folders count, the code directly in a folder.
-func (s *sources) add(path string, folders bool) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-	case info.IsDir() && folders:
-		entries, _ := os.ReadDir(path) // the program reports a folder that cannot be read
-		for _, entry := range entries {
-			if isSource(entry.Name()) {
-				s.add(filepath.Join(path, entry.Name()), false)
-			}
+// codeUnder returns the source files and executables under some folders. It leaves
+// out hidden files, installed packages and results.
+func codeUnder(folders []string) (paths []string) {
+	seen, count := map[string]bool{}, 0
+	for i := 0; i < len(folders) && count < mostEntries; i++ { // the list grows
+		dir := folders[i]
+		entries, _ := os.ReadDir(dir) // what we cannot read, the program cannot either
+		has := func(names ...string) bool {
+			return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return slices.Contains(names, e.Name()) })
 		}
-	case info.Mode().IsRegular() && !s.seen[config.RealPath(path)]:
-		s.seen[config.RealPath(path)], s.paths = true, append(s.paths, path)
-	}
-}
-
-// addMentioned takes in the files of a script's own kind whose names it holds,
-// beside it and in the folders whose names it holds.
-func (s *sources) addMentioned(script string) {
-	kind := filepath.Ext(script)
-	if info, err := os.Stat(script); kind == "" || err != nil || info.Size() > largestSource {
-		return
-	}
-	text, _ := os.ReadFile(script) // hashing reports a file that cannot be read
-	words := map[string]bool{}
-	for _, w := range word.FindAllString(string(text), -1) {
-		words[w] = true
-	}
-	var search func(dir string, all bool)
-	search = func(dir string, all bool) {
-		entries, _ := os.ReadDir(dir)
+		if seen[dir] || i > 0 && (has("pyvenv.cfg", "conda-meta") || has(PartsDir) && has(ManifestFile)) {
+			continue
+		}
+		seen[dir], count = true, count+len(entries)
 		for _, entry := range entries {
-			path := filepath.Join(dir, entry.Name())
-			if stem, ok := strings.CutSuffix(entry.Name(), kind); ok && (words[stem] || all && isSource(path)) {
-				s.add(path, false)
-			} else if entry.IsDir() && words[entry.Name()] {
-				search(path, true) // a package is imported whole
+			name, path := entry.Name(), filepath.Join(dir, entry.Name())
+			switch {
+			case name[0] == '.' || name == "node_modules":
+			case entry.IsDir():
+				folders = append(folders, path)
+			case isSource(name) || filepath.Ext(name) == "":
+				info, err := os.Stat(path)
+				if err == nil && info.Mode().IsRegular() && (isSource(name) || info.Mode()&0o100 != 0) {
+					paths = append(paths, path)
+				}
 			}
 		}
 	}
-	search(filepath.Dir(script), false)
+	return paths
 }

@@ -15,33 +15,40 @@ import (
 func writeBelow(t *testing.T, dir, name, text string) {
 	t.Helper()
 	path := filepath.Join(dir, name)
-	if os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, []byte(text), 0o777) != nil {
+	mode := os.FileMode(0o666)
+	if strings.HasPrefix(text, "#!") {
+		mode = 0o777
+	}
+	if os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, []byte(text), mode) != nil {
 		t.Fatal("cannot write", path)
 	}
 }
 
-func TestAProgramsHashFollowsItsCodeAlone(t *testing.T) {
+func TestACommandsHashFollowsItsCodeAndTheFilesItNames(t *testing.T) {
 	files := map[string]string{
-		"mine.py": "from lib.deep import model\nopen('results')", "other.py": "", "notes.txt": "", "w.bin": "", "log": "",
-		"lib/__init__.py": "", "lib/deep/model.py": "", "lib/cache.npy": "", "results/trials.csv": "",
-		"tool/main.go": "", "tool/fit.go": "", "bin/installed": "", "bin/python3": "",
+		"own/run.sh": "#!", "own/mine.py": "", "own/pkg/deep/model.py": "", "own/build/tool": "#!",
+		"own/notes.txt": "", "own/w.bin": "", "own/log": "", "own/.git/hook.sh": "",
+		"own/venv/pyvenv.cfg": "", "own/venv/lib/numpy.py": "", "own/out/manifest.json": "", "own/out/parts/a": "", "own/out/job.sh": "",
+		"other/fit.R": "", "other/lib/helper.R": "", "bin/installed": "#!", "bin/python3": "#!",
 	}
 	for command, counted := range map[string]string{
-		"python3|mine.py":                       "mine.py lib/__init__.py lib/deep/model.py",
-		"python3|-m|mine":                       "mine.py lib/__init__.py lib/deep/model.py",
-		"python3|-m|lib.run":                    "lib/__init__.py",
-		"sh|-c|python3 other.py --w=w.bin >log": "other.py w.bin",
-		"go|run|./tool":                         "tool/main.go tool/fit.go",
-		"installed|--weights=w.bin":             "bin/installed w.bin",
+		"./run.sh":                             "",
+		"python3|-m|pkg.deep.model":            "",
+		"../bin/python3|mine.py":               "",
+		"python3|../other/fit.R":               "other/fit.R other/lib/helper.R",
+		"sh|-c|python3 mine.py --w=w.bin >log": "own/w.bin",
+		"installed|--weights=w.bin":            "bin/installed own/w.bin",
 	} {
-		p := &program.Spec{Command: strings.Split(command, "|"), Dir: t.TempDir()}
-		t.Setenv("PATH", filepath.Join(p.Dir, "bin"))
+		counted += " own/run.sh own/mine.py own/pkg/deep/model.py own/build/tool"
+		root := t.TempDir()
+		p := &program.Spec{Command: strings.Split(command, "|"), Dir: filepath.Join(root, "own")}
+		t.Setenv("PATH", filepath.Join(root, "bin"))
 		for name, text := range files {
-			writeBelow(t, p.Dir, name, text)
+			writeBelow(t, root, name, text)
 		}
 		for name, text := range files {
 			before, _ := hashProgram(p, nil)
-			writeBelow(t, p.Dir, name, text+"\n")
+			writeBelow(t, root, name, text+"\n")
 			after, err := hashProgram(p, nil)
 			if want := strings.Contains(" "+counted+" ", " "+name+" "); err != nil || (after != before) != want {
 				t.Errorf("%s: editing %s: hash changed is %t, want %t (%v)", command, name, after != before, want, err)
