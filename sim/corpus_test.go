@@ -68,7 +68,7 @@ func TestTraceMatchesAnIndependentImplementation(t *testing.T) {
 	var warm, size float64
 	for repeat := range 5 {
 		c, index := indexedCollection(t, CorpusOptions{DealOptions{12, 3, 0.8}, 18_700, 72, 1.05, 0.05}, repeat)
-		train, test, err := NewTrace(index, c.Concept, TraceOptions{1400, 160, true, 0.5, 50, 0.9, 0.01, 100, 1}, Stream(1, repeat, "trace"))
+		train, test, err := NewTrace(index, c.Concept, TraceOptions{1400, 160, true, 0.5, 50, 0.9, 0.01, 100, 1, 0}, Stream(1, repeat, "trace"))
 		if err != nil || len(train) != 1400 || len(test) != 160 {
 			t.Fatal(len(train), len(test), err)
 		}
@@ -92,28 +92,25 @@ func TestTraceMatchesAnIndependentImplementation(t *testing.T) {
 	}
 }
 
-func TestHoldOutKeepsAQueryOnOneSide(t *testing.T) {
-	var trace []retrieval.Pattern
-	for q := range 10 {
-		for _, images := range [][]int{{q}, {q, 20}, {q, 21}} {
-			trace = append(trace, retrieval.Pattern{Query: q, Images: images, Freq: 1})
+func TestSkewIsTheShareOfPatternsWithTheCommonestImage(t *testing.T) {
+	c, index := indexedCollection(t, CorpusOptions{DealOptions{12, 3, 0.8}, 18_700, 72, 1.05, 0.05}, 0)
+	train, _, err := NewTrace(index, c.Concept, TraceOptions{1400, 0, false, 0.5, 50, 0.9, 0.01, 100, 1, 0.5}, Stream(1, 0, "trace"))
+	if _, invalid := retrieval.NewMMM(index, train); err != nil || invalid != nil {
+		t.Fatal(err, invalid)
+	}
+	patterns := make([]float64, len(c.Concept))
+	for _, p := range train {
+		for _, i := range p.Images {
+			patterns[i]++
 		}
 	}
-	trace = append(trace, retrieval.Pattern{Query: 20, Images: []int{20}, Freq: 1})
-	train, test, err := HoldOut(trace, 0.2, Stream(1, 0, ""))
-	if err != nil || len(train) != 25 || len(test) != 4 {
-		t.Fatalf("%d to train and %d to test, %v; want 25 and 4", len(train), len(test), err)
+	// The first margin is 4 standard errors. The real logs leave 0% and 14% cold.
+	commonest := slices.Max(patterns) / 1400
+	cold := 1 - float64(len(slices.DeleteFunc(patterns, func(n float64) bool { return n == 0 })))/18_700
+	if math.Abs(commonest-0.5) > 0.054 || cold > 0.14 {
+		t.Errorf("the commonest image is in %.3f of the patterns, and %.3f of the images are in none", commonest, cold)
 	}
-	for _, held := range test {
-		if slices.ContainsFunc(train, func(p retrieval.Pattern) bool { return p.Query == held.Query }) {
-			t.Errorf("query %d is on both sides", held.Query)
-		}
-	}
-	for _, short := range [][]retrieval.Pattern{nil, trace[:1], trace[:4]} {
-		if _, _, err := HoldOut(short, 0.2, Stream(1, 0, "")); err == nil {
-			t.Errorf("%v: no error", short)
-		}
-	}
+	t.Log(commonest, cold)
 }
 
 func ExampleNewTrace() {

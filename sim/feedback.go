@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -28,6 +27,10 @@ type TraceOptions struct {
 	// The query of rank r is issued ceil(MaxFreq / r^Zipf) times.
 	MaxFreq int
 	Zipf    float64
+	// Skew is the share of the patterns that hold the best-known image. Whatever
+	// they search for, users also open well-known images: that of rank r, in a
+	// random ranking, at a rate in proportion to r^-0.7. At 0 they open none.
+	Skew float64
 }
 
 // Check reports whether NewTrace accepts the options for a corpus of that size.
@@ -41,6 +44,10 @@ func (o TraceOptions) Check(images int) error {
 		return fmt.Errorf("p_hit is %g and p_noise %g; 0 to 1 is allowed", o.Hit, o.Noise)
 	case !(o.Popularity >= 0 && o.Popularity <= 10 && o.Zipf >= 0 && o.Zipf <= 10):
 		return fmt.Errorf("popularity is %g and zipf %g; 0 to 10 is allowed", o.Popularity, o.Zipf)
+	case !(o.Skew >= 0 && o.Skew < 1):
+		return fmt.Errorf("skew is %g; 0 to below 1 is allowed", o.Skew)
+	case float64(o.Train+o.Test)*o.Opened(images) > maxShownImages:
+		return fmt.Errorf("skew is %g; over %d queries that adds more than the %d images allowed", o.Skew, o.Train+o.Test, maxShownImages)
 	case o.MaxFreq < 1:
 		return fmt.Errorf("max_freq is %d; it must be at least 1", o.MaxFreq)
 	}
@@ -57,8 +64,8 @@ func NewTrace(index *retrieval.ImageIndex, concept []int, o TraceOptions, rng *r
 	if err := o.Check(len(concept)); err != nil {
 		return nil, nil, err
 	}
-	urn := newQueryUrn(index, o.Popularity, rng)
-	if train, err = o.rounds(index, concept, urn.draw(o.Train, rng), rng); err != nil {
+	urn, famous := newQueryUrn(index, o.Popularity, rng), o.newFame(len(concept), rng)
+	if train, err = o.rounds(index, concept, famous, urn.draw(o.Train, rng), rng); err != nil {
 		return nil, nil, err
 	}
 	for k, rank := range rng.Perm(len(train)) {
@@ -75,11 +82,11 @@ func NewTrace(index *retrieval.ImageIndex, concept []int, o TraceOptions, rng *r
 			urn.left[d] = slices.DeleteFunc(urn.left[d], func(i int) bool { return !warm[i] })
 		}
 	}
-	test, err = o.rounds(index, concept, urn.draw(o.Test, rng), rng)
+	test, err = o.rounds(index, concept, famous, urn.draw(o.Test, rng), rng)
 	return train, test, err
 }
 
-func (o TraceOptions) rounds(index *retrieval.ImageIndex, concept, queries []int, rng *rand.Rand) ([]retrieval.Pattern, error) {
+func (o TraceOptions) rounds(index *retrieval.ImageIndex, concept []int, famous fame, queries []int, rng *rand.Rand) ([]retrieval.Pattern, error) {
 	shown, err := index.Neighbours(queries, o.Shown)
 	if err != nil {
 		return nil, err
@@ -97,10 +104,51 @@ func (o TraceOptions) rounds(index *retrieval.ImageIndex, concept, queries []int
 				marked = append(marked, int(i))
 			}
 		}
+		marked = famous.open(marked, rng)
 		slices.Sort(marked)
-		patterns[k] = retrieval.Pattern{Query: q, Images: slices.Clone(marked), Freq: 1}
+		patterns[k] = retrieval.Pattern{Query: q, Images: slices.Clone(slices.Compact(marked)), Freq: 1}
 	}
 	return patterns, nil
+}
+
+// fameExponent makes a log of the paper's size, at a Skew of 0.5, leave about as few
+// images unaccessed as MovieLens's does.
+const fameExponent = 0.7
+
+// Opened returns an upper bound on the mean number of well-known images that a
+// user opens, among so many images.
+func (o TraceOptions) Opened(images int) float64 {
+	return -math.Log1p(-o.Skew) * math.Pow(float64(images), 1-fameExponent) / (1 - fameExponent)
+}
+
+// fame ranks the images by how well they are known. Its zero value has none.
+type fame struct {
+	images []int
+	rates  lottery // at which one user opens each
+}
+
+func (o TraceOptions) newFame(images int, rng *rand.Rand) fame {
+	if o.Skew == 0 {
+		return fame{}
+	}
+	rates := make([]float64, images)
+	for r := range rates {
+		rates[r] = -math.Log1p(-o.Skew) * math.Pow(float64(1+r), -fameExponent)
+	}
+	return fame{rng.Perm(images), newLottery(rates)}
+}
+
+// open appends the images that one user opens, as the events of a Poisson process.
+func (f fame) open(marked []int, rng *rand.Rand) []int {
+	for at := 0.0; f.images != nil; {
+		at += rng.ExpFloat64()
+		r, _ := slices.BinarySearch(f.rates, at)
+		if r == len(f.images) {
+			break
+		}
+		marked = append(marked, f.images[r])
+	}
+	return marked
 }
 
 // queryUrn draws images without replacement. An image weighs its database's
@@ -137,44 +185,4 @@ func (u *queryUrn) draw(n int, rng *rand.Rand) []int {
 		left[at], u.left[d] = left[len(left)-1], left[:len(left)-1]
 	}
 	return drawn
-}
-
-// CheckHoldOut reports whether HoldOut can split the trace.
-func CheckHoldOut(trace []retrieval.Pattern) error {
-	first := slices.IndexFunc(trace, func(p retrieval.Pattern) bool { return len(p.Images) > 1 })
-	if !slices.ContainsFunc(trace, func(p retrieval.Pattern) bool { return len(p.Images) > 1 && p.Query != trace[first].Query }) {
-		return errors.New("the trace needs two or more query images that list other images: one to learn from and one to test")
-	}
-	return nil
-}
-
-// HoldOut splits a real trace by query image, so that no query is on both sides.
-// The tests are the patterns of two or more images that belong to a random share
-// of the query images that have such a pattern; there is at least one.
-func HoldOut(trace []retrieval.Pattern, share float64, rng *rand.Rand) (train, test []retrieval.Pattern, err error) {
-	if !(share > 0 && share < 1) {
-		return nil, nil, fmt.Errorf("holdout is %g; above 0 to below 1 is allowed", share)
-	}
-	if err := CheckHoldOut(trace); err != nil {
-		return nil, nil, err
-	}
-	var queries []int
-	for _, p := range trace {
-		if len(p.Images) > 1 {
-			queries = append(queries, p.Query)
-		}
-	}
-	slices.Sort(queries)
-	queries = slices.Compact(queries)
-	rng.Shuffle(len(queries), func(i, j int) { queries[i], queries[j] = queries[j], queries[i] })
-	held := queries[:max(1, min(int(math.Round(share*float64(len(queries)))), len(queries)-1))]
-	slices.Sort(held)
-	for _, p := range trace {
-		if _, isHeld := slices.BinarySearch(held, p.Query); !isHeld {
-			train = append(train, p)
-		} else if len(p.Images) > 1 {
-			test = append(test, p)
-		}
-	}
-	return train, test, nil
 }
