@@ -37,10 +37,10 @@ func (p *paper) Findings() string {
 	if counts == nil {
 		return ""
 	}
-	text := fmt.Sprintf("Of the paper's %s, %s.", delimited.Count(len(p.Claims), "claim"), inWords(counts))
+	text := fmt.Sprintf("Of the %s that we took from the paper, %s.", delimited.Count(len(p.Claims), "claim"), inWords(counts))
 	keys := slices.SortedFunc(maps.Keys(deciding), func(a, b string) int { return cmp.Or(deciding[b]-deciding[a], strings.Compare(a, b)) })
 	if len(keys) > 0 {
-		text += fmt.Sprintf(" The verdicts that depend on the reading turn mainly on %s.", inWords(keys))
+		text += fmt.Sprintf(" Where the reading matters, it is mainly through %s.", inWords(keys))
 	}
 	var held, all int
 	for _, f := range p.Fitted {

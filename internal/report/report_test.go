@@ -26,7 +26,7 @@ const (
 // results returns a table in which method a scores 9, 10, 11 and method b 18, 20, 22, plus the point.
 func results(t testing.TB, text string) *table.Table {
 	var size float64
-	study := &config.Study{Name: "toy", Keys: []study.Key{study.Float(&size, "data.size", 0, 1e6, "the size")},
+	study := &config.Study{Name: "toy", Keys: []study.Key{study.Float(&size, "data.size", 0, 1e6, "the size"), study.Path(new(string), "data.file", "")},
 		Methods: []config.Builtin{{Name: "a", Label: "A"}, {Name: "b", Label: "B"}}, DefaultMethods: []string{"a", "b"},
 		Metrics: []study.Metric{{Name: "error", Label: "Error", Better: study.Lower}}}
 	c, err := config.Parse("toy.toml", ".", []byte("study = 'toy'\n"+text), nil, []*config.Study{study})

@@ -24,8 +24,8 @@ func methods(c *config.Config) []setting {
 		var about []string
 		if m.Program != nil {
 			about = append(about, "runs "+programName(m.Program))
-		} else {
-			about = append(about, c.Study.Methods[m.Base].Help)
+		} else if help := c.Study.Methods[m.Base].Help; help != "" {
+			about = append(about, help)
 		}
 		for _, o := range m.Overrides {
 			about = append(about, c.Study.Keys[o.Key].Name+" = "+publicText(o.Value.String()))
