@@ -99,7 +99,7 @@ func TestFailedTrialsAreReportedKeptApartAndRetried(t *testing.T) {
 		}
 	}
 	stored := r.stored(t).Table
-	if stored.Count(table.Done) != 5 || stored.Runs(0, 1)[1].Error != "panic: out of cheese" || !strings.Contains(stored.Shortfall(), "1 failed") {
+	if stored.Count(table.Done) != 5 || stored.Runs(0, 1)[1].State != table.Failed || !strings.Contains(stored.Shortfall(), "1 failed") {
 		t.Errorf("%d done; %s", stored.Count(table.Done), stored.Shortfall())
 	}
 	if _, _, ran := r.run(t); ran != 1 || r.stored(t).Table.Shortfall() != "" {

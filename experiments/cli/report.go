@@ -26,7 +26,10 @@ func reportCommand() *cobra.Command {
 		Short: "Redraw the tables, figures and page of a result folder",
 		Long: `Merge what is stored in a result folder, shards included, and write its tables,
 figures and page again. It runs no trial and no outside program. Use --set, or
-edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
+edit DIR/config.toml, to change labels, figures, claims or the baseline.
+
+The exit code is 1 if any run is missing or failed. The tables then say so, and
+none that is whole is replaced.`,
 		Example: `  cbirlab report results/shahabi-fig1a
   cbirlab report results/shahabi-fig1a --width column
   cbirlab report results/shahabi-fig1a --set 'method.edc.label=Partial distance'`,
@@ -54,6 +57,9 @@ edit DIR/config.toml, to change labels, figures, claims or the baseline.`,
 				if asStored, _, err := readResults(io.Discard, args[0], nil); err == nil {
 					whole = asStored
 				}
+			}
+			if t.Shortfall() != "" && whole.Shortfall() == "" {
+				return failure{errors.New("--set asks for runs that the folder lacks, so no table was replaced; give it to cbirlab run to add them")}
 			}
 			return present(cmd, args[0], whole, t, manifest)
 		},
@@ -86,7 +92,7 @@ func readResults(messages io.Writer, dir string, sets []string) (*table.Table, *
 		nameMissing(messages, stored)
 		return stored.Table, folder.Manifest, nil
 	case stored.Foreign == 0:
-		return nil, nil, fmt.Errorf("%s holds no finished trial yet", dir)
+		return nil, nil, failure{fmt.Errorf("%s holds no finished trial, so no table was replaced", filepath.Join(dir, store.PartsDir))}
 	}
 	return nil, nil, fmt.Errorf("%s: none of the %d stored method runs belongs to this config; a changed seed or key needs cbirlab run", dir, stored.Foreign)
 }
@@ -119,7 +125,8 @@ func nameMissing(w io.Writer, stored *store.Stored) {
 		if gaps == nil {
 			continue
 		}
-		if named++; named > mostNamed {
+		named++
+		if named > mostNamed {
 			fmt.Fprintln(w, "and at further points")
 			return
 		}

@@ -85,9 +85,14 @@ func openFolder(plan *experiments.Plan, dir string) (*experiments.Sweep, error) 
 	return sweep, report.Writable(dir, plan.Config)
 }
 
-// removeOtherFigures removes the figures of another sweep that last used the
-// folder, since this one may be stopped before it draws its own.
-func removeOtherFigures(sweep *experiments.Sweep) error {
+// prepareFolder keeps the files that the user has edited. It then removes the
+// figures of another sweep that last used the folder, since this one may be
+// stopped before it draws its own.
+func prepareFolder(cmd *cobra.Command, sweep *experiments.Sweep) error {
+	sweep.Messages = cmd.ErrOrStderr()
+	if err := store.KeepEdited(sweep.Dir, sweep.Messages); err != nil {
+		return err
+	}
 	if was, err := store.Open(sweep.Dir, nil, experiments.Studies()); err == nil && was.Plan() != sweep.Plan() {
 		return report.RemoveFigures(sweep.Dir)
 	}
@@ -112,7 +117,7 @@ func runTrials(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep
 	if err := sweep.Fits(shard); err != nil {
 		return err
 	}
-	if err := removeOtherFigures(sweep); err != nil {
+	if err := prepareFolder(cmd, sweep); err != nil {
 		return failed(err)
 	}
 	defer holdExit()()
@@ -140,6 +145,9 @@ func present(cmd *cobra.Command, dir string, whole, t *table.Table, m *store.Man
 }
 
 func writeReport(cmd *cobra.Command, dir string, whole, t *table.Table, m *store.Manifest) (*report.Report, error) {
+	if err := store.KeepEdited(dir, cmd.ErrOrStderr()); err != nil {
+		return nil, failed(err)
+	}
 	r, err := report.Write(dir, whole, t, m)
 	if r == nil {
 		return nil, failed(err)
@@ -154,6 +162,9 @@ func failedRuns(t *table.Table) error {
 	if n := t.Count(table.Failed); n > 0 {
 		return failure{fmt.Errorf("%s: %d of %d method runs failed; the others are stored, and the next run retries these",
 			t.Config.Name, n, t.Config.Runs())}
+	}
+	if n := t.Count(table.Missing); n > 0 {
+		return failure{fmt.Errorf("%s: %d of %d method runs are missing; cbirlab run adds them", t.Config.Name, n, t.Config.Runs())}
 	}
 	return nil
 }

@@ -96,7 +96,7 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 		return nil
 	}
 
-	if err := removeOtherFigures(sweep); err != nil {
+	if err := prepareFolder(cmd, sweep); err != nil {
 		return failed(err)
 	}
 	if err := sweep.Claim(experiments.Studies()); err != nil {

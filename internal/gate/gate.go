@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/cbirlab/cbirlab/internal/claims"
 	"github.com/cbirlab/cbirlab/internal/config"
@@ -57,13 +56,13 @@ func Compare(reference, fresh *table.Table, tolerance Tolerance) *Result {
 	}
 	for was := range aligned.All() {
 		now := fresh.Get(was.Cell, was.Metric)
-		if was.Unfinished+now.Unfinished == 0 { // otherwise it is a fault already
+		if was.Unfinished+now.Unfinished == 0 && !fresh.IsSeconds(was.Metric) { // an unfinished run is a fault already
 			now.Values = now.Values[:shared]
 			r.compare(c, was.Values[:shared], now, tolerance)
 		}
 	}
 	for metric, m := range c.Study.Metrics {
-		if fresh.Has(metric) && !reference.Has(metric) {
+		if fresh.Has(metric) && !reference.Has(metric) && !fresh.IsSeconds(metric) {
 			r.Notes = append(r.Notes, fmt.Sprintf("the reference has no %s, which is therefore not compared", m.Name))
 		}
 	}
@@ -87,12 +86,14 @@ func (r *Result) compare(c *config.Config, was []float64, now table.Series, tole
 		r.Faults = append(r.Faults, fmt.Sprintf("the reference lacks the %s of %s in %s%s", metric.Name, method, trials(gained), at(c.CellName(now.Cell))))
 		return
 	}
-	if r.Means++; difference.N == 0 || difference.Mean == 0 && !(difference.SE > 0) {
+	r.Means++
+	if difference.N == 0 || difference.Mean == 0 && !(difference.SE > 0) {
 		return
 	}
 	r.Moved++
 	allowed, size := tolerance.of(metric, before.Mean), math.Abs(difference.Mean)
-	if significant := difference.Low > 0 || difference.High < 0; size <= allowed || !significant && size <= gross*allowed {
+	certain := difference.Low > 0 || difference.High < 0 || size > gross*allowed || allMovedOneWay(was, now.Values)
+	if size <= allowed || !certain {
 		return
 	}
 	change := Change{Method: method, At: c.CellName(now.Cell), Metric: metric.Name,
@@ -102,6 +103,16 @@ func (r *Result) compare(c *config.Config, was []float64, now table.Series, tole
 	} else {
 		r.Worse = append(r.Worse, change)
 	}
+}
+
+// allMovedOneWay reports whether every trial rose, or every trial fell. One trial
+// gives no interval and a few give a wide one, which must not excuse a change.
+func allMovedOneWay(was, now []float64) bool {
+	var rose, fell, stayed bool
+	for i := range was {
+		rose, fell, stayed = rose || now[i] > was[i], fell || now[i] < was[i], stayed || now[i] == was[i]
+	}
+	return rose != fell && !stayed
 }
 
 // compareVerdicts judges today's claims on both tables, so that only a change of
@@ -115,7 +126,7 @@ func (r *Result) compareVerdicts(aligned, fresh *table.Table) {
 	}
 	for _, now := range after {
 		old, judged := was[now.ID]
-		if !judged || old == now.Verdict {
+		if !judged || old == now.Verdict || isTimed(fresh, now.Claim) {
 			continue
 		}
 		text := fmt.Sprintf("claim %s went from %s to %s", now.ID, old, now.Verdict)
@@ -127,16 +138,22 @@ func (r *Result) compareVerdicts(aligned, fresh *table.Table) {
 	}
 }
 
-// FailedTrials describes the runs of a table that failed, by point and method.
+// isTimed reports whether a claim rests on timings, which follow the machine.
+func isTimed(t *table.Table, id string) bool {
+	return slices.ContainsFunc(t.Config.Claims, func(claim config.Claim) bool {
+		return claim.ID == id && slices.ContainsFunc(claim.Tests, func(test config.Test) bool { return t.IsSeconds(test.Metric) })
+	})
+}
+
+// FailedTrials describes the runs of a table that failed, by point and method. It
+// leaves out why, since the gate's output is often published.
 func FailedTrials(t *table.Table) (faults []string) {
 	c := t.Config
 	for point := range c.Points() {
 		for method, m := range c.Methods {
 			runs := t.Runs(point, method)
-			if first := slices.IndexFunc(runs, func(r table.Run) bool { return r.State != table.Done }); first >= 0 {
-				why, _, _ := strings.Cut(runs[first].Error, "\n")
-				faults = append(faults, fmt.Sprintf("%s failed in %s%s: %s",
-					m.Name, trials(len(runs)-table.Count(runs, table.Done)), at(c.PointName(point)), why))
+			if failed := len(runs) - table.Count(runs, table.Done); failed > 0 {
+				faults = append(faults, fmt.Sprintf("%s failed in %s%s", m.Name, trials(failed), at(c.PointName(point))))
 			}
 		}
 	}

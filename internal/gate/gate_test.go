@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -77,6 +78,25 @@ func TestMeans(t *testing.T) {
 	}
 }
 
+func TestFewRepeatsExcuseNothing(t *testing.T) {
+	for _, c := range []struct {
+		changes []float64
+		passes  bool
+	}{
+		{[]float64{8}, false},
+		{[]float64{1.1}, false},
+		{[]float64{3, 12}, false},
+		{[]float64{0.5, 9, 2}, false},
+		{[]float64{0.9}, true},
+		{[]float64{-8}, true},
+		{[]float64{-2, 9}, true},
+	} {
+		text := fmt.Sprintf("repeats = %d\nmethods = ['a']", len(c.changes))
+		expect(t, tabletest.New(t, text, func(tabletest.Trial) float64 { return 100 }),
+			tabletest.New(t, text, func(r tabletest.Trial) float64 { return 100 + c.changes[r.Repeat] }), onePercent, c.passes, "")
+	}
+}
+
 func TestDirectionAndNewMetrics(t *testing.T) {
 	with := func(gain func(tabletest.Trial) float64) *table.Table {
 		tb := tabletest.New(t, grid, before)
@@ -93,9 +113,9 @@ func TestGaps(t *testing.T) {
 	whole := func(sets ...string) *table.Table { return tabletest.New(t, grid, before, sets...) }
 	holed, failed := whole(), whole()
 	clear(holed.Runs(1, 0)[7:])
-	failed.Runs(1, 1)[2] = table.Run{State: table.Failed, Error: "it broke\nat length"}
+	failed.Runs(1, 1)[2] = table.Run{State: table.Failed, Error: "it broke"}
 	expect(t, holed, whole(), onePercent, false, "the reference lacks 3 trials of a at data.x=100")
-	expect(t, whole(), failed, onePercent, false, "b failed in 1 trial at data.x=100: it broke")
+	expect(t, whole(), failed, onePercent, false, "b failed in 1 trial at data.x=100")
 	expect(t, whole(), whole("data.x=0"), onePercent, false, "the fresh run lacks the point data.x=100")
 	expect(t, whole(), whole("methods=['a']"), onePercent, false, "the fresh run lacks the method b")
 	expect(t, whole(), whole("methods=['b','a','c']"), onePercent, false, "the reference lacks 10 trials of c")

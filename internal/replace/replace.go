@@ -17,6 +17,9 @@ import (
 	"github.com/rogpeppe/go-internal/robustio"
 )
 
+// TempPrefix starts the name of a temporary file, which a killed process may leave behind.
+const TempPrefix = ".tmp-"
+
 // File writes path through a buffered temporary file beside it, then renames
 // that into place. A failed write is reported even if write ignores it.
 func File(path string, write func(w io.Writer) error) error {
@@ -50,7 +53,7 @@ func Abandon() {
 var syncFile = (*os.File).Sync
 
 func create(path string, mode fs.FileMode, write func(w io.Writer) error) error {
-	temp := filepath.Join(filepath.Dir(path), ".tmp-"+rand.Text())
+	temp := filepath.Join(filepath.Dir(path), TempPrefix+rand.Text())
 	unfinished.Store(temp, nil)
 	defer unfinished.Delete(temp)
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)

@@ -4,13 +4,11 @@ package report
 
 import (
 	"io"
-	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cbirlab/cbirlab/internal/claims"
 	"github.com/cbirlab/cbirlab/internal/figure"
-	"github.com/cbirlab/cbirlab/internal/replace"
 	"github.com/cbirlab/cbirlab/internal/stats"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
@@ -42,10 +40,8 @@ type file struct {
 // see Writable. A claim that selects no rows is an error, which comes after all is
 // written.
 func Write(dir string, whole, t *table.Table, m *store.Manifest) (*Report, error) {
-	if !whole.FromTrials { // that file is then the source, and has no timings
-		if err := save(dir, file{store.TrialsFile, whole.WriteTrials}, file{store.TimingsFile, whole.WriteTimings}); err != nil {
-			return nil, err
-		}
+	if err := store.WriteTables(dir, whole); err != nil {
+		return nil, err
 	}
 	verdicts, notes, unjudged := claims.Judge(t)
 	r := &Report{Dir: dir, Table: t, Verdicts: verdicts, manifest: m, storedRuns: whole.Config.Runs(), digest: newDigest(t)}
@@ -124,7 +120,7 @@ func claimsFile(verdicts []claims.Result) file {
 func save(dir string, files ...file) error {
 	var group errgroup.Group
 	for _, f := range files {
-		group.Go(func() error { return replace.File(filepath.Join(dir, f.name), f.write) })
+		group.Go(func() error { return store.Save(dir, f.name, f.write) })
 	}
 	return group.Wait()
 }

@@ -9,11 +9,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/replace"
@@ -24,6 +26,7 @@ const (
 	ConfigFile      = "config.toml"
 	ManifestFile    = "manifest.json"
 	TrialsFile      = "trials.csv"
+	LeftOutFile     = "left_out.csv"
 	TimingsFile     = "timings.csv"
 	SummaryFile     = "summary.csv"
 	ComparisonsFile = "comparisons.csv"
@@ -38,12 +41,13 @@ type Folder struct {
 	Dir      string
 	Config   *config.Config
 	Manifest *Manifest
+	Messages io.Writer // is told what Claim keeps in earlier/
 	id       identity
 }
 
 // At returns the folder dir, without touching it.
 func At(dir string, c *config.Config, m *Manifest) *Folder {
-	return &Folder{Dir: dir, Config: c, Manifest: m, id: identify(c, m)}
+	return &Folder{Dir: dir, Config: c, Manifest: m, Messages: io.Discard, id: identify(c, m)}
 }
 
 // Open returns the folder dir as its own config and manifest see it.
@@ -58,35 +62,47 @@ func Open(dir string, sets []string, studies []*config.Study) (*Folder, error) {
 // Plan identifies the set of records that make the folder complete.
 func (f *Folder) Plan() string { return f.id.plan }
 
-// Usable returns an error unless a run may write into dir: it must be absent,
-// empty, or a result folder in a format that this build knows.
+// Usable returns an error unless a run may write into dir. It must be absent or
+// empty, hold nothing but parts/ with records, or be a result folder in a format
+// that this build knows. Any project may have a parts/, so the manifest decides.
 func Usable(dir string) error {
-	vacant, err := isVacant(dir)
-	if err != nil {
+	entries, err := os.ReadDir(dir)
+	if unlessAbsent(err) != nil {
 		return fmt.Errorf("cannot use %s as a result folder: %w", dir, err)
 	}
-	if !vacant && !HasParts(dir) {
-		return fmt.Errorf("%s is not empty and is not a result folder (it has no %s/); choose another with --out", dir, PartsDir)
+	parts, _ := os.ReadDir(filepath.Join(dir, PartsDir)) // it may be absent
+	onlyRecords := !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !isLitter(e) && (e.Name() != PartsDir || !HasParts(dir)) }) &&
+		!slices.ContainsFunc(parts, func(e fs.DirEntry) bool { return e.Name()[0] != '.' && filepath.Ext(e.Name()) != partSuffix })
+	if onlyRecords {
+		return nil
 	}
 	_, err = readManifest(dir)
 	if _, newer := errors.AsType[*newerFormat](err); newer {
 		return err
 	}
-	// Any project may have a folder of that name, beside its own config.toml.
-	parts, _ := os.ReadDir(filepath.Join(dir, PartsDir))
-	if err != nil && slices.ContainsFunc(parts, func(e fs.DirEntry) bool { return e.Name()[0] != '.' && filepath.Ext(e.Name()) != partSuffix }) {
-		return fmt.Errorf("%s is not a result folder: its %s/ holds other files; choose another with --out", dir, PartsDir)
+	switch {
+	case !HasParts(dir):
+		return fmt.Errorf("%s is not empty and is not a result folder (it has no %s/); choose another with --out", dir, PartsDir)
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s is not empty and is not a result folder (it has no %s); choose another with --out", dir, ManifestFile)
+	case err != nil:
+		return fmt.Errorf("%w; choose another folder with --out, and copy %s/ into it if that holds finished trials", err, PartsDir)
 	}
 	return nil
 }
 
-// isVacant reports whether dir is absent, or empty but for the Finder's own file.
+// isLitter reports whether the entry is the Finder's own file, or a temporary one.
+func isLitter(e fs.DirEntry) bool {
+	return e.Name() == ".DS_Store" || strings.HasPrefix(e.Name(), replace.TempPrefix)
+}
+
+// isVacant reports whether dir is absent, or empty but for litter.
 func isVacant(dir string) (bool, error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return true, nil
 	}
-	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != ".DS_Store" }), err
+	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !isLitter(e) }), err
 }
 
 // CheckApart returns an error if the folder lies within one that the run reads.
@@ -125,17 +141,14 @@ func (f *Folder) Changes(studies []*config.Study) []string {
 	return reasons
 }
 
-// Claim makes the folder this config's. If it was another's, that definition
-// moves to earlier/, since without it those records could never be read again,
-// and the tables made from it are removed, since they would pass for this one's.
+// Claim makes the folder this config's. What it held of another config, and any
+// edit of its config.toml, is kept in earlier/.
 func (f *Folder) Claim(studies []*config.Study) error {
 	if err := os.MkdirAll(filepath.Join(f.Dir, PartsDir), 0o777); err != nil {
 		return err
 	}
-	if was, err := Open(f.Dir, nil, studies); err == nil && was.Plan() != f.Plan() {
-		if err := was.retire(); err != nil {
-			return err
-		}
+	if err := f.keepDefinition(studies); err != nil {
+		return err
 	}
 	return WriteDefinition(f.Dir, f.Config, f.Manifest)
 }
@@ -153,26 +166,4 @@ func (f *Folder) CheckClaim(studies []*config.Study) error {
 			"Give each config its own --out", f.Dir)
 	}
 	return err
-}
-
-func (f *Folder) retire() error {
-	earlier := filepath.Join(f.Dir, earlierDir, f.Plan())
-	if err := os.MkdirAll(earlier, 0o777); err != nil {
-		return err
-	}
-	for _, name := range []string{ConfigFile, ManifestFile} {
-		text, err := os.ReadFile(filepath.Join(f.Dir, name))
-		if err != nil {
-			return err
-		}
-		if err := replace.Bytes(filepath.Join(earlier, name), text, 0o666); err != nil {
-			return err
-		}
-	}
-	for _, name := range []string{TrialsFile, TimingsFile, SummaryFile, ComparisonsFile, ClaimsFile, PageFile} {
-		if err := os.Remove(filepath.Join(f.Dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
 }

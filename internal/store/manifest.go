@@ -18,7 +18,7 @@ import (
 
 // Format is the version of the result folder that this build writes, and the
 // newest that it reads.
-const Format = 1
+const Format = 2
 
 // release is set by the linker in release archives.
 var release string
@@ -42,6 +42,8 @@ type Manifest struct {
 	Platform  string `json:"platform"`
 	CPU       string `json:"cpu"`
 	Kernel    string `json:"kernel"` // the vector instructions in use
+	// Rows has, in a reference, the number of rows of each table.
+	Rows map[string]int `json:"rows,omitempty"`
 	// Keys lists the keys that the build knew. Records are identified by these
 	// alone, so a later build with more keys still finds them.
 	Keys []string `json:"keys"`
@@ -122,8 +124,8 @@ func readManifest(dir string) (*Manifest, error) {
 		return nil, &newerFormat{dir: dir, format: m.Format}
 	case err != nil:
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)
-	case m.Format < 1 || filepath.Base(m.Name) != m.Name:
-		return nil, fmt.Errorf("%s is not a manifest of cbirlab: it needs a format and a plain name", path)
+	case m.Format < 1 || m.Build == "" || filepath.Base(m.Name) != m.Name:
+		return nil, fmt.Errorf("%s is not a manifest of cbirlab: it needs a format, a build and a plain name", path)
 	}
 	return m, nil
 }
@@ -143,8 +145,9 @@ func WriteDefinition(dir string, c *config.Config, m *Manifest) error {
 	if err != nil {
 		return err
 	}
-	if err := replace.Bytes(filepath.Join(dir, ConfigFile), c.Encode(dir), 0o666); err != nil {
+	// The manifest comes first, since it marks the folder as ours.
+	if err := replace.Bytes(filepath.Join(dir, ManifestFile), append(text, '\n'), 0o666); err != nil {
 		return err
 	}
-	return replace.Bytes(filepath.Join(dir, ManifestFile), append(text, '\n'), 0o666)
+	return replace.Bytes(filepath.Join(dir, ConfigFile), c.Encode(dir), 0o666)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -35,8 +36,8 @@ func claimed(t *testing.T) *Folder {
 }
 
 var sampleRuns = []table.Run{
-	{State: table.Done, Seconds: 1e-7, Scores: []table.Score{{Value: 0.1 + 0.2}, {Metric: 1, Value: math.NaN()}, {At: [2]int32{10, 3}, Value: -5e-324}}},
-	{State: table.Failed, Error: "two\nlines, \"quoted\" \xff"},
+	{State: table.Done, Seconds: 1e-7, Scores: []table.Score{{Value: 0.1 + 0.2, LeftOut: append(slices.Repeat([]float64{1.0 / 3}, table.Groups-1), math.NaN())}, {Metric: 1, Value: math.NaN()}, {At: [2]int32{10, 3}, Value: -5e-324}}},
+	{State: table.Failed, Seconds: 2},
 }
 
 func TestRecordsComeBackExactly(t *testing.T) {
@@ -77,7 +78,7 @@ func TestFullDiskIsReportedAndEarlierRecordsStayWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	part := f.start(&fillingDisk{File: file, room: 1000}, Shard{})
+	part := f.start(&fillingDisk{File: file, room: 4000}, Shard{})
 	for repeat := range 30 {
 		_ = part.Add(0, 0, repeat, &sampleRuns[0])
 	}

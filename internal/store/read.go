@@ -17,7 +17,7 @@ import (
 
 const (
 	partSuffix  = ".log"
-	longestLine = 16 << 20
+	longestLine = 256 << 20
 )
 
 // Stored is what a folder holds of one config.

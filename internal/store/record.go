@@ -19,8 +19,12 @@ import (
 //
 //	CRC begin PLAN BUILD SHARD
 //	CRC done POINT METHOD REPEAT SECONDS metric=value metric@axis,axis=value ...
-//	CRC failed POINT METHOD REPEAT SECONDS "quoted error"
+//	CRC failed POINT METHOD REPEAT SECONDS
 //	CRC end
+//
+// On real data a value is followed by its left-out values, each after a "/". Why
+// a run failed is not stored, since a program's messages may hold secrets. Format 1
+// has that text after SECONDS, and it is never read.
 const (
 	lineBegin  = "begin"
 	lineDone   = "done"
@@ -67,7 +71,7 @@ func appendRecord(b []byte, declared *config.Study, point, method string, repeat
 	b = append(strconv.AppendInt(b, int64(repeat), 10), ' ')
 	b = strconv.AppendFloat(b, run.Seconds, 'g', -1, 64)
 	if run.State == table.Failed {
-		return strconv.AppendQuote(append(b, ' '), run.Error)
+		return b
 	}
 	for _, s := range run.Scores {
 		b = append(append(b, ' '), declared.Metrics[s.Metric].Name...)
@@ -76,6 +80,9 @@ func appendRecord(b []byte, declared *config.Study, point, method string, repeat
 			b = strconv.AppendInt(append(b, ','), int64(s.At[1]), 10)
 		}
 		b = strconv.AppendFloat(append(b, '='), s.Value, 'g', -1, 64)
+		for _, x := range s.LeftOut {
+			b = strconv.AppendFloat(append(b, '/'), x, 'g', -1, 64)
+		}
 	}
 	return b
 }
@@ -84,8 +91,7 @@ func appendRecord(b []byte, declared *config.Study, point, method string, repeat
 func parseRun(rest fields, state table.State, declared *config.Study) (table.Run, bool) {
 	seconds, err := strconv.ParseFloat(string(rest.next()), 64)
 	run := table.Run{State: state, Seconds: seconds}
-	if err == nil && state == table.Failed {
-		run.Error, err = strconv.Unquote(string(rest))
+	if state == table.Failed {
 		return run, err == nil
 	}
 	run.Scores = make([]table.Score, 0, bytes.Count(rest, []byte{'='}))
@@ -103,11 +109,31 @@ func parseRun(rest fields, state table.State, declared *config.Study) (table.Run
 		if err != nil || s.Metric < 0 {
 			return run, false
 		}
-		if s.Value, err = strconv.ParseFloat(string(value), 64); math.IsInf(s.Value, 0) {
+		if !parseValues(value, &s) {
 			return run, false
 		}
 		run.Scores = append(run.Scores, s)
 	}
 	slices.SortFunc(run.Scores, table.CompareScores)
 	return run, err == nil
+}
+
+// parseValues reads a score's value and any left-out values.
+func parseValues(text []byte, s *table.Score) (ok bool) {
+	ok = true
+	next := func() float64 {
+		var digits []byte
+		digits, text, _ = bytes.Cut(text, []byte{'/'})
+		x, err := strconv.ParseFloat(string(digits), 64)
+		ok = ok && err == nil && !math.IsInf(x, 0)
+		return x
+	}
+	s.Value = next()
+	if len(text) > 0 {
+		s.LeftOut = make([]float64, table.Groups)
+		for group := range s.LeftOut {
+			s.LeftOut[group] = next()
+		}
+	}
+	return ok && len(text) == 0
 }

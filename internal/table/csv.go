@@ -3,6 +3,7 @@ package table
 import (
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cbirlab/cbirlab/experiments/study"
@@ -13,15 +14,44 @@ import (
 // WriteTrials writes trials.csv. Rows are sorted by sweep point, method name,
 // repeat, axes and metric; an undefined value is an empty cell.
 func (t *Table) WriteTrials(out io.Writer) error {
+	value := make([]float64, 1)
+	return t.writeScores(out, []string{"value"}, func(s *Score) []float64 {
+		value[0] = s.Value
+		return value
+	})
+}
+
+// WriteLeftOut writes left_out.csv: the rows of trials.csv that have left-out
+// values, with those in place of the value.
+func (t *Table) WriteLeftOut(out io.Writer) error {
+	return t.writeScores(out, leftOutColumns(), func(s *Score) []float64 { return s.LeftOut })
+}
+
+func leftOutColumns() []string {
+	names := make([]string, Groups)
+	for group := range names {
+		names[group] = "without_" + strconv.Itoa(group+1)
+	}
+	return names
+}
+
+// writeScores writes a row for each score that has numbers for the columns.
+func (t *Table) writeScores(out io.Writer, columns []string, numbersOf func(*Score) []float64) error {
 	c := t.Config
-	dims := c.Dimensions()
-	axes := dims[len(c.Sweep)+1:]
-	return t.writeRuns(out, append(Names(axes), "metric", "value"), func(w *delimited.Writer, run *Run, lead func()) {
-		for _, s := range run.Scores {
+	axes := c.Dimensions()[len(c.Sweep)+1:]
+	return t.writeRuns(out, slices.Concat(Names(axes), []string{"metric"}, columns), func(w *delimited.Writer, run *Run, lead func()) {
+		for i := range run.Scores {
+			s := &run.Scores[i]
+			numbers := numbersOf(s)
+			if numbers == nil {
+				continue
+			}
 			lead()
 			WriteCell(w, c, config.Cell{At: [study.MaxAxes]int{int(s.At[0]), int(s.At[1])}}, axes)
 			w.Text(c.Study.Metrics[s.Metric].Name)
-			w.Float(s.Value)
+			for _, x := range numbers {
+				w.Float(x)
+			}
 			w.End()
 		}
 	})
@@ -29,7 +59,7 @@ func (t *Table) WriteTrials(out io.Writer) error {
 
 // WriteTimings writes timings.csv.
 func (t *Table) WriteTimings(out io.Writer) error {
-	return t.writeRuns(out, []string{"seconds"}, func(w *delimited.Writer, run *Run, lead func()) {
+	return t.writeRuns(out, []string{SecondsMetric}, func(w *delimited.Writer, run *Run, lead func()) {
 		lead()
 		w.Float(run.Seconds)
 		w.End()

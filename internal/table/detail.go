@@ -9,7 +9,8 @@ import (
 // WithoutDetail returns a copy of the table without the breakdown along each axis
 // that is marked as detail and that no figure or claim uses.
 func (t *Table) WithoutDetail() *Table {
-	less := &Table{Config: t.Config, runs: slices.Clone(t.runs)}
+	less := new(*t)
+	less.runs = slices.Clone(t.runs)
 	for axis, a := range t.Config.Study.Axes {
 		if !a.Detail || usesDimension(t.Config, a.Name) {
 			continue

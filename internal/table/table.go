@@ -18,14 +18,17 @@ type Table struct {
 	Config     *config.Config
 	FromTrials bool // it was read from a trials.csv
 	runs       []Run
+
+	seconds      int // the index of SecondsMetric, or -1
+	showsSeconds bool
 }
 
 // Run is one method on one trial.
 type Run struct {
 	State   State
-	Seconds float64
+	Seconds float64 // NaN if the table was read without its timings
 	Scores  []Score // sorted by CompareScores
-	Error   string  // why it failed
+	Error   string  // why it failed; for the terminal only, since it may hold secrets
 }
 
 // State says what became of a run.
@@ -61,7 +64,10 @@ func CompareScores(a, b Score) int {
 
 // New returns a table in which every run is missing.
 func New(c *config.Config) *Table {
-	return &Table{Config: c, runs: make([]Run, c.Runs())}
+	t := &Table{Config: c, runs: make([]Run, c.Runs())}
+	t.seconds = c.Study.Metric(SecondsMetric)
+	t.showsSeconds = usesMetric(c, t.seconds)
+	return t
 }
 
 // Runs returns a method's runs at a sweep point, by repeat. They share the
@@ -137,6 +143,11 @@ func (t *Table) Series(point, method int) []Series {
 		}
 		all[i].fill(runs, kind, i)
 	}
+	if t.showsSeconds && unfinished < len(runs) {
+		timed := t.Get(config.Cell{Point: point, Method: method}, t.seconds)
+		at, _ := slices.BinarySearchFunc(all, timed, CompareSeries)
+		all = slices.Insert(all, at, timed)
+	}
 	return all
 }
 
@@ -145,6 +156,11 @@ func (t *Table) Get(cell config.Cell, metric int) Series {
 	runs := t.Runs(cell.Point, cell.Method)
 	s := Series{Cell: cell, Metric: metric, Sample: Sample{Values: make([]float64, len(runs))}, Unfinished: len(runs) - Count(runs, Done)}
 	s.fill(runs, kindOf(cell, metric), 0)
+	for repeat := range runs {
+		if t.IsSeconds(metric) && runs[repeat].State == Done {
+			s.Values[repeat] = runs[repeat].Seconds
+		}
+	}
 	return s
 }
 
@@ -199,6 +215,9 @@ func (t *Table) Select(metric int, where config.Where, free ...config.Dimension)
 // Has reports whether any run has a defined value of the metric.
 func (t *Table) Has(metric int) bool {
 	return slices.ContainsFunc(t.runs, func(r Run) bool {
+		if t.IsSeconds(metric) {
+			return t.showsSeconds && r.State == Done && !math.IsNaN(r.Seconds)
+		}
 		return slices.ContainsFunc(r.Scores, func(s Score) bool { return int(s.Metric) == metric && !math.IsNaN(s.Value) })
 	})
 }
@@ -229,7 +248,7 @@ func CompareSeries(a, b Series) int {
 func (t *Table) Reports(cell config.Cell, metric int) bool {
 	return slices.ContainsFunc(t.Runs(cell.Point, cell.Method), func(r Run) bool {
 		_, found := slices.BinarySearchFunc(r.Scores, kindOf(cell, metric), CompareScores)
-		return found
+		return found || t.IsSeconds(metric) && r.State == Done
 	})
 }
 
