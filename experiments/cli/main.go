@@ -104,7 +104,7 @@ func rootCommand() *cobra.Command {
 		}
 		root.AddCommand(commands...)
 	}
-	group("Experiments:", reproduceCommand(), runCommand(), reportCommand(), checkCommand(), replayCommand(),
+	group("Experiments:", reproduceCommand(), runCommand(), reportCommand(), checkCommand(), diffCommand(), replayCommand(),
 		listCommand(), showCommand(), generateCommand())
 	group("On your own files, with no config:", clusterCommand(), queryCommand(), featuresCommand(), partitionCommand(), searchCommand())
 	return root

@@ -84,12 +84,8 @@ type listing struct {
 // list returns a row for each method that has the metric, at each sweep point.
 func (d *digest) list(metric int) listing {
 	c := d.table.Config
-	m, dims := c.Study.Metrics[metric], c.Dimensions()[:len(c.Sweep)+1]
-	label := figure.OverallLabel(d.table, metric)
-	l := listing{Title: label + "; higher is better", Names: len(dims), Header: append(table.Names(dims), "mean")}
-	if m.Better == study.Lower {
-		l.Title = label + "; lower is better"
-	}
+	dims := c.Dimensions()[:len(c.Sweep)+1]
+	l := listing{Title: metricTitle(d.table, metric), Names: len(dims), Header: append(table.Names(dims), "mean")}
 	l.Header = append(l.Header, "minus "+c.Methods[c.Baseline].Name, "Holm p", "")
 
 	if d.tooLong {
@@ -130,18 +126,7 @@ func (d *digest) list(metric int) listing {
 func (d *digest) numbers(s table.Series, mean stats.Summary) []string {
 	var difference, p, remark string
 	if c, compared := d.comparisons[place{s.Cell, s.Metric}]; compared {
-		difference = figure.Number(c.Difference)
-		if c.Difference.Mean > 0 {
-			difference = "+" + difference
-		}
-		if c.Holm < 0.001 {
-			p = "<0.001"
-		} else if !math.IsNaN(c.Holm) {
-			p = fmt.Sprintf("%.3f", c.Holm)
-		}
-		if c.Difference.SE == 0 && c.Difference.Mean == 0 {
-			difference = "identical"
-		}
+		difference, p = differenceText(c.Difference), pText(c.Holm)
 	}
 	var lacks []string
 	if s.Unfinished > 0 {
@@ -154,4 +139,31 @@ func (d *digest) numbers(s table.Series, mean stats.Summary) []string {
 		remark = fmt.Sprintf("of %d repeats, %s", len(s.Values), strings.Join(lacks, " and "))
 	}
 	return []string{figure.Number(mean), difference, p, remark}
+}
+
+func metricTitle(t *table.Table, metric int) string {
+	if t.Config.Study.Metrics[metric].Better == study.Lower {
+		return figure.OverallLabel(t, metric) + "; lower is better"
+	}
+	return figure.OverallLabel(t, metric) + "; higher is better"
+}
+
+func differenceText(d stats.Summary) string {
+	switch {
+	case d.SE == 0 && d.Mean == 0:
+		return "identical"
+	case d.Mean > 0:
+		return "+" + figure.Number(d)
+	}
+	return figure.Number(d)
+}
+
+func pText(p float64) string {
+	switch {
+	case math.IsNaN(p):
+		return ""
+	case p < 0.001:
+		return "<0.001"
+	}
+	return fmt.Sprintf("%.3f", p)
 }

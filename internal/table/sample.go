@@ -41,3 +41,12 @@ func (s Sample) Minus(other Sample) Sample {
 func (s Sample) Map(f func(x float64) float64) Sample {
 	return s.Combine(s, func(x, _ float64) float64 { return f(x) })
 }
+
+// First returns the sample's first n repeats.
+func (s Sample) First(n int) Sample {
+	first := Sample{Values: s.Values[:n]}
+	if s.LeftOut != nil {
+		first.LeftOut = s.LeftOut[:n]
+	}
+	return first
+}
