@@ -121,7 +121,7 @@ func (s *mmmSettings) completeUsers(images int) {
 func readImageFiles(in *inputs, tablePath, tracePath string) (*imageFiles, error) {
 	type tableKey struct{ table string }
 	files, err := load(in, tableKey{tablePath}, func() (*imageFiles, error) {
-		table, err := dataset.ReadImageTable(tablePath)
+		table, err := dataset.ReadImageTable(tablePath, dataset.Format{})
 		if err != nil {
 			return nil, err
 		}
@@ -137,7 +137,7 @@ func readImageFiles(in *inputs, tablePath, tracePath string) (*imageFiles, error
 	}
 	type traceKey struct{ table, trace string }
 	return load(in, traceKey{tablePath, tracePath}, func() (*imageFiles, error) {
-		log, err := dataset.ReadTrace(tracePath, files.table.Images)
+		log, err := dataset.ReadTrace(tracePath, files.table.Images, dataset.Format{})
 		if err != nil {
 			return nil, err
 		}

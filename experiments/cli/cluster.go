@@ -53,6 +53,7 @@ loo chooses the number of clusters from the data and other methods take 6.`,
 	flags.Lookup("range").DefValue = "" // or the help adds "(default [])"
 	flags.StringSliceVar(&f.job.Reading.MissingValues, "missing-values", nil, "`cells` that mean \"not rated\", beside empty ones and NA")
 	flags.StringVar(&f.job.Reading.Duplicates, "duplicates", "error", "for a rating given twice: "+strings.Join(dataset.DuplicateRules, ", "))
+	layoutFlags(cmd, &f.job.Reading)
 	flags.StringArrayVar(&f.job.Sets, "set", nil, "set a model key, as `model.key=value`; may be repeated")
 	flags.Uint64Var(&f.job.Seed, "seed", 1, "seed of the method's random choices")
 	flags.IntVar(&f.workers, "workers", machine.CPUs(), "threads to use; it never changes a result")

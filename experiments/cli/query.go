@@ -22,6 +22,7 @@ var aggregations = map[string]softquery.Aggregation{"sq": softquery.Eq1, "wmean"
 type queryOptions struct {
 	user, method                        string
 	memberships, features, trust, terms string
+	format                              dataset.Format
 	top                                 int
 	system                              query.System
 }
@@ -56,6 +57,8 @@ new user; standard error says when it did.`,
 	flags.StringVar(&o.features, "features", "", "`file` of image attributes: image,<name>...")
 	flags.StringVar(&o.trust, "trust", "", "`file` of user,evaluator,confidence (default: derive trust by clustering)")
 	flags.StringVar(&o.terms, "terms", "", "`file` of user,term,value: what each user means by a word")
+	columnsFlag(cmd, &o.format.Columns, "user=uid,image=photo,class=3,value=4")
+	encodingFlag(cmd, &o.format.Encoding)
 	flags.IntVar(&o.top, "top", 0, "print only the best `N` images (default all)")
 	flags.StringVar(&o.method, "method", "sq", "how to combine evaluators: sq (Eq. 1), softmax, wmean, or cir (use none)")
 	flags.IntVarP(&o.system.K, "clusters", "k", 0, "representatives for derived trust (default 50, or one for each user if fewer)")
@@ -118,24 +121,25 @@ func (o *queryOptions) check(cmd *cobra.Command) error {
 func (o *queryOptions) read() (err error) {
 	s := &o.system
 	var terms *dataset.Terms
+	others := dataset.Format{Encoding: o.format.Encoding} // --columns is for the memberships
 	if o.terms != "" {
-		if terms, err = dataset.ReadTerms(o.terms); err != nil {
+		if terms, err = dataset.ReadTerms(o.terms, others); err != nil {
 			return err
 		}
 		s.Note(terms.Summary)
 	}
-	if s.Memberships, err = dataset.ReadMemberships(o.memberships, terms); err != nil {
+	if s.Memberships, err = dataset.ReadMemberships(o.memberships, terms, o.format); err != nil {
 		return err
 	}
 	s.Note(s.Memberships.Summary)
 	if o.features != "" {
-		if s.Attributes, err = dataset.ReadAttributes(o.features); err != nil {
+		if s.Attributes, err = dataset.ReadAttributes(o.features, others); err != nil {
 			return err
 		}
 		s.Note(s.Attributes.Summary)
 	}
 	if o.trust != "" {
-		if s.Trust, err = dataset.ReadTrust(o.trust, terms, s.Memberships.Users); err != nil {
+		if s.Trust, err = dataset.ReadTrust(o.trust, terms, s.Memberships.Users, others); err != nil {
 			return err
 		}
 		s.Note(s.Trust.Summary)

@@ -91,7 +91,8 @@ func (m decimalMarks) parse(cell string) (float64, bool) {
 	// division rounds correctly (Clinger 1990).
 	s, sign := cell, 1.0
 	if s != "" && (s[0] == '-' || s[0] == '+') {
-		if s = s[1:]; cell[0] == '-' {
+		s = s[1:]
+		if cell[0] == '-' {
 			sign = -1
 		}
 	}

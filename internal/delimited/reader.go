@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,8 +11,8 @@ import (
 	"strings"
 )
 
-// Reader reads the rows of one table. Its caller first settles the header, by
-// Find or from Head, and then calls Next for each row.
+// Reader reads the rows of one table. Its caller first calls Header, then finds
+// its columns, and then calls Next for each row.
 //
 // The first error sticks: Next then returns false and Err returns it. Cells
 // share memory with their neighbours, so clone those that are kept.
@@ -22,60 +23,95 @@ type Reader struct {
 	Head []Row
 	// Names holds the header's cells, or is nil.
 	Names []string
+	// EveryColumn says that any column of numbers is data. A key of JSON lines that
+	// first appears below Head is then an error, and is otherwise skipped.
+	EveryColumn bool
+	// Matrix says that the file is Matrix Market, whose rows are the cells of a
+	// matrix: row, column and perhaps value.
+	Matrix bool
 
 	name        string
-	rows        splitter
-	width       int // the cells that a row may have
-	titles      int // the rows skipped above the table
+	opt         Options
+	told        toldColumns
+	next        rows
+	release     func() // frees what the format holds
+	separator   string // "" unless the file is delimited text
+	quotesFirst bool   // the file starts with a quote
+	headerKnown bool   // Names is final, even if it is nil
+	unit        string // what Line counts: "line" or "row"
+	width       int    // the cells that a row may have
+	titles      int    // the rows skipped above the table
 	notes       []string
 	marks       decimalMarks
 	err         error
-	quotesFirst bool // the file starts with a quote
 }
 
-// Read opens a file, which may be gzipped, and returns what read makes of it,
+// Read opens a table in any of the formats, and returns what read makes of it,
 // or the first error of either.
-func Read[T any](path string, read func(*Reader) (T, error)) (T, error) {
-	var none T
+func Read[T any](path string, opt Options, read func(*Reader) (T, error)) (T, error) {
+	var nothing T
 	f, err := os.Open(path)
 	if err != nil {
-		return none, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+		return nothing, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	}
 	defer f.Close() //nolint:errcheck // it is only read
-	r, err := newReader(path, f)
-	if err != nil {
-		return none, err
+	r := &Reader{name: path, opt: opt, release: func() {}}
+	defer func() { r.release() }()
+	if err := r.start(f); err != nil {
+		return nothing, err
 	}
 	result, err := read(r)
 	if r.err != nil {
-		return none, r.err
+		return nothing, r.err
 	}
 	return result, err
 }
 
-func newReader(name string, in io.Reader) (*Reader, error) {
-	src, err := newSource(in)
+// start opens the table and reads Head.
+func (r *Reader) start(in io.Reader) error {
+	encoding, err := r.opt.encoding()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return err
 	}
-	head := src.peek(sampleRows)
-	r := &Reader{name: name, rows: splitter{source: src, separator: sniff(head)}, quotesFirst: strings.HasPrefix(head, `"`)}
-	r.Head = r.rows.sample()
-	if len(r.Head) < sampleRows && src.block == "" && src.err != nil {
+	if r.told, err = r.opt.parseColumns(); err != nil {
+		return err
+	}
+	r.unit, r.marks = "line", decimalMarks{point: true}
+	if err := r.open(in, encoding); err != nil {
+		return cmp.Or(r.err, fmt.Errorf("%s: %w", r.name, err))
+	}
+	var last Row
+	if r.Head, last, err = sample(r.next); err != nil {
 		// A fault among the first rows would confuse what is inferred from them.
-		if r.stop(src.line+1, src.err); r.err != nil {
-			return nil, r.err
+		r.stop(last.Line, err)
+		r.next = func() (Row, error) { return last, err }
+	}
+	switch {
+	case r.err != nil:
+		return r.err
+	case len(r.Head) == 0:
+		return fmt.Errorf("%s is empty", r.name)
+	case r.Names != nil:
+		r.cleanNames()
+	case r.separator != "":
+		width, _ := longestRun(r.Head)
+		r.width, r.marks = max(width, 1), findMarks(r.Head, r.separator)
+	default:
+		for _, row := range r.Head {
+			r.width = max(r.width, len(row.Cells))
 		}
 	}
-	if len(r.Head) == 0 {
-		return nil, fmt.Errorf("%s is empty", name)
+	for i := range r.Head {
+		r.pad(&r.Head[i])
 	}
-	r.width, _ = longestRun(r.Head)
-	if r.width == 0 {
-		return nil, r.ErrorAt(r.Head[0].Line, -1, "found one column; separate the cells by commas, tabs, semicolons, spaces or ::")
+	return nil
+}
+
+// pad adds the empty cells that formats other than text leave off a row's end.
+func (r *Reader) pad(row *Row) {
+	for r.separator == "" && len(row.Cells) < r.width {
+		row.Cells = append(row.Cells, "")
 	}
-	r.marks = findMarks(r.Head, r.rows.separator)
-	return r, nil
 }
 
 // stop records why the rows have ended, unless it is the end of the file.
@@ -96,18 +132,28 @@ func (r *Reader) Next() bool {
 	if len(r.Head) > 0 {
 		r.Row, r.Head = r.Head[0], r.Head[1:]
 	} else {
-		cells, err := r.rows.row()
-		if err != nil {
-			r.stop(r.rows.start, err)
+		var err error
+		if r.Row, err = r.next(); err != nil {
+			r.stop(r.Line, err)
 			return false
 		}
-		r.Line, r.Cells = r.rows.start, cells
 	}
-	if len(r.Cells) > r.width && filled(r.Cells[r.width:]) > 0 {
-		r.Fail(-1, "found %d cells in a table of %d columns; put quotes around a cell that holds %q",
-			len(r.Cells), r.width, r.rows.separator)
+	if len(r.Cells) != r.width {
+		r.fit()
 	}
 	return r.err == nil
+}
+
+// fit deals with a row that has more or fewer cells than the table has columns.
+func (r *Reader) fit() {
+	r.pad(&r.Row)
+	switch {
+	case len(r.Cells) <= r.width || filled(r.Cells[r.width:]) == 0:
+	case r.separator == "":
+		r.Fail(-1, "found %d cells in a table of %d columns", len(r.Cells), r.width)
+	default:
+		r.Fail(-1, "found %d cells in a table of %d columns; put quotes around a cell that holds %q", len(r.Cells), r.width, r.separator)
+	}
 }
 
 // filled counts the cells that are not empty.
@@ -164,22 +210,22 @@ func (r *Reader) Err() error { return r.err }
 func (r *Reader) ErrorAt(line, col int, format string, args ...any) error {
 	place := r.name
 	if line > 0 {
-		place += fmt.Sprintf(", line %d", line)
+		place += ", " + r.Where(line)
 	}
 	if col >= 0 {
-		place += fmt.Sprintf(", column %d", col+1)
-	}
-	if 0 <= col && col < len(r.Names) && r.Names[col] != "" {
-		place += fmt.Sprintf(" (%.40q)", r.Names[col])
+		place += ", " + r.Label(col)
 	}
 	return fmt.Errorf("%s: %s", place, fmt.Sprintf(format, args...))
 }
+
+// Where names a line in a message: "line 3" of text, or "row 3" of other formats.
+func (r *Reader) Where(line int) string { return fmt.Sprint(r.unit, " ", line) }
 
 // Describe returns one line that names the file, says what was found in it, and
 // adds what the reader inferred.
 func (r *Reader) Describe(format string, args ...any) string {
 	notes := append([]string{fmt.Sprintf(format, args...)}, r.notes...)
-	if r.Names == nil {
+	if r.Names == nil && !r.Matrix {
 		notes = append(notes, "no header")
 	}
 	if r.titles > 0 {

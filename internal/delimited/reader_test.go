@@ -16,6 +16,11 @@ import (
 	"pgregory.net/rapid"
 )
 
+func newReader(name string, in io.Reader) (*Reader, error) {
+	r := &Reader{name: name}
+	return r, r.start(in)
+}
+
 // readAll returns every row of a table, with its header if it has one.
 func readAll(in io.Reader) ([][]string, error) {
 	r, err := newReader("f.csv", in)
@@ -88,10 +93,9 @@ func TestBadFilesAreRefused(t *testing.T) {
 	_ = w.Close()
 	for _, c := range []struct{ text, want string }{
 		{" \n\n", "f.csv is empty"},
-		{"a\nb\n", "line 1: found one column"},
 		{"a,b\nM\xfcller,1\n", "line 2: this is not UTF-8"},
 		{many + "M\xfcller,1\n", "line 401: this is not UTF-8"},
-		{"PK\x03\x04\x14\x00", "line 1: this is not UTF-8"},
+		{"PK\x03\x04\x14\x00", "zip or xlsx data, which cannot be read through gzip or a pipe"},
 		{"a,b\n\"c,d\ne,f\n", "line 2: a quote opens on this line and is never closed"},
 		{"a,b\n\"c\"d,e\n", "line 2: character 3"},
 		{packed(many)[:30], "the packed file is cut short"},
@@ -143,7 +147,9 @@ func TestShortNumbersRoundAsStrconvDoes(t *testing.T) {
 }
 
 func FuzzReader(f *testing.F) {
-	for _, seed := range []string{"a,b\n1,\"2\n\"\"\"\n", "title\nA;B\n1,5;'=2\r\n", "\"a\" \"b\"\n\"1\" 2 3\n", "a::\"b::\"\"\"::\n", packed("a\tb\n")} {
+	for _, seed := range []string{"a,b\n1,\"2\n\"\"\"\n", "title\nA;B\n1,5;'=2\r\n", "\"a\" \"b\"\n\"1\" 2 3\n", "a::\"b::\"\"\"::\n", packed("a\tb\n"),
+		`{"a": "\u00fc", "b": 1.5}` + "\n" + `{"b": [1], "c": null}`, "%%MatrixMarket matrix coordinate real symmetric\n%\n2 2 1\n2 1 .5\n",
+		"%%MatrixMarket matrix array integer general\n1 2\n3\n4\n"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -151,7 +157,9 @@ func FuzzReader(f *testing.F) {
 		if err != nil {
 			return
 		}
-		at := r.Columns(func(cells []string) bool { return IsText(cells[1]) }, Column{"a"}, Column{"b"})
+		columns := []Column{{"a"}, {"b"}}
+		r.Header(func(first []string) bool { return IsText(first[0]) }, columns...)
+		at := r.Require(columns)
 		for r.Next() {
 			if x, _ := r.Number(at[1]); r.Err() == nil && !(math.Abs(x) <= maxNumber) {
 				t.Fatalf("line %d gave %g", r.Line, x)

@@ -1,9 +1,8 @@
 package delimited
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -32,8 +32,10 @@ const (
 )
 
 var (
-	errLongLine = fmt.Errorf("the row is longer than the limit of %d MiB", maxLineBytes>>20)
-	errNotText  = errors.New(`this is not UTF-8 text; save the file as "CSV UTF-8"`)
+	errLongLine  = fmt.Errorf("the row is longer than the limit of %d MiB", maxLineBytes>>20)
+	errManyCells = fmt.Errorf("the row has more than the limit of %d cells", maxColumns)
+	errNotText   = errors.New(`this is not UTF-8 text; name its encoding in data.encoding (--encoding), such as latin1, or save the file as "CSV UTF-8"`)
+	errEncoding  = errors.New("this is not text in the encoding that data.encoding (--encoding) names")
 )
 
 // counter counts the bytes read through it.
@@ -51,25 +53,23 @@ func (c *counter) Read(p []byte) (int, error) {
 // source yields the lines of a file. They are cut from one string for each
 // block, so that a line costs no allocation.
 type source struct {
-	packed, text counter
-	buf          []byte // read, but not yet a whole line
-	block        string // whole lines, not yet returned
-	line         int    // the last one returned, from 1
-	err          error  // what follows block
+	packed  *counter
+	text    counter
+	decoded bool   // from an encoding that the user named
+	buf     []byte // read, but not yet a whole line
+	block   string // whole lines, not yet returned
+	line    int    // the last one returned, from 1
+	err     error  // what follows block
 }
 
-func newSource(r io.Reader) (*source, error) {
-	s := &source{packed: counter{Reader: r}}
-	buffered := bufio.NewReaderSize(&s.packed, blockSize)
-	r = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		var err error
-		if r, err = gzip.NewReader(buffered); err != nil {
-			return nil, fmt.Errorf("cannot unpack: %w", err)
-		}
+// newSource reads text, which was unpacked from packed. A byte-order mark
+// overrides the encoding, and nil stands for UTF-8.
+func newSource(packed *counter, text io.Reader, e encoding.Encoding) *source {
+	decoder := transform.Transformer(transform.Nop)
+	if e != nil {
+		decoder = e.NewDecoder()
 	}
-	s.text.Reader = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	return s, nil
+	return &source{packed: packed, text: counter{Reader: transform.NewReader(text, unicode.BOMOverride(decoder))}, decoded: e != nil}
 }
 
 // next returns a line without its ending, or io.EOF.
@@ -114,7 +114,8 @@ func (s *source) fill() {
 	if !errors.Is(s.err, io.EOF) {
 		// A final \r waits for the \n that may follow it.
 		from := max(old-1, 0)
-		if end = bytes.LastIndexAny(bytes.TrimRight(s.buf[from:], "\r"), "\r\n") + 1; end > 0 {
+		end = bytes.LastIndexAny(bytes.TrimRight(s.buf[from:], "\r"), "\r\n") + 1
+		if end > 0 {
 			end += from
 		}
 	}
@@ -122,15 +123,15 @@ func (s *source) fill() {
 	if bytes.IndexByte(lines, '\r') >= 0 {
 		lines = unixLines(lines)
 	}
-	if !isText(lines) {
+	if err := s.check(lines); err != nil {
 		good := 0
 		for line := range bytes.Lines(lines) {
-			if !isText(line) {
+			if s.check(line) != nil {
 				break
 			}
 			good += len(line)
 		}
-		lines, s.err = lines[:good], errNotText
+		lines, s.err = lines[:good], err
 	}
 	s.block += string(lines)
 	s.buf = append(s.buf[:0], s.buf[end:]...)
@@ -139,13 +140,35 @@ func (s *source) fill() {
 		s.err = errors.New("the packed file is cut short")
 	case len(s.buf) > maxLineBytes:
 		s.err = errLongLine
-	case s.text.n > maxFileBytes:
-		s.err = fmt.Errorf("the file is larger than the limit of %d GiB", maxFileBytes>>30)
-	case s.text.n/checkEvery > (s.text.n-int64(n))/checkEvery && machine.Free() < machine.Memory()/2:
-		s.err = fmt.Errorf("the file is too large for the %.1f GB of memory that this process may use", float64(machine.Memory())/1e9)
-	case s.text.n > max(freeBytes, maxPacking*s.packed.n):
-		s.err = fmt.Errorf("the file unpacks to over %d times its size; unpack it yourself if you trust it", maxPacking)
+	default:
+		s.err = cmp.Or(checkSize(s.packed.n, s.text.n, int64(n)), s.err)
 	}
+}
+
+// checkSize applies the limits to a file that has given so many bytes, the last
+// few of them just now.
+func checkSize(packed, unpacked, last int64) error {
+	switch {
+	case unpacked > maxFileBytes:
+		return fmt.Errorf("the file is larger than the limit of %d GiB", maxFileBytes>>30)
+	case unpacked > max(freeBytes, maxPacking*packed):
+		return fmt.Errorf("the file unpacks to over %d times its size; if you trust it, save it as plain text", maxPacking)
+	case unpacked/checkEvery > (unpacked-last)/checkEvery && machine.Free() < machine.Memory()/2:
+		return fmt.Errorf("the file is too large for the %.1f GB of memory that this process may use", float64(machine.Memory())/1e9)
+	}
+	return nil
+}
+
+// check returns an error unless b is text. A decoder marks the bytes that it
+// cannot read, which would make different ids equal.
+func (s *source) check(b []byte) error {
+	switch {
+	case s.decoded && (!isText(b) || bytes.ContainsRune(b, utf8.RuneError)):
+		return errEncoding
+	case !isText(b):
+		return errNotText
+	}
+	return nil
 }
 
 func isText(b []byte) bool { return utf8.Valid(b) && bytes.IndexByte(b, 0) < 0 }
@@ -159,8 +182,17 @@ func unixLines(b []byte) []byte {
 		if !found {
 			return out
 		}
-		if b = rest; len(b) == 0 || b[0] != '\n' {
+		b = rest
+		if len(b) == 0 || b[0] != '\n' {
 			out = append(out, '\n')
 		}
 	}
+}
+
+// checkRow is checkSize for formats that give a row at a time.
+func checkRow(packed, unpacked, row int64) error {
+	if row > maxLineBytes {
+		return errLongLine
+	}
+	return checkSize(packed, unpacked, row)
 }

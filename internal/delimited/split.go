@@ -20,7 +20,6 @@ type splitter struct {
 	*source
 	separator string
 	cells     []string
-	start     int // the line on which the row starts
 
 	// A row with quotes goes through quoted, which reads text.
 	quoted *csv.Reader
@@ -28,24 +27,25 @@ type splitter struct {
 }
 
 // row returns the next row that is not blank. Its slice is reused.
-func (s *splitter) row() ([]string, error) {
+func (s *splitter) row() (Row, error) {
 	for {
-		s.start = s.line + 1
+		row := Row{Line: s.line + 1}
 		line, err := s.next()
 		if err != nil {
-			return nil, err
+			return row, err
 		}
 		if len(line) > maxColumns && strings.Count(line, s.separator) > maxColumns {
-			return nil, fmt.Errorf("the row has more than the limit of %d cells", maxColumns)
+			return row, errManyCells
 		}
 		if !s.plain(line) {
 			if err := s.withQuotes(line); err != nil {
-				return nil, err
+				return row, err
 			}
 		}
+		row.Cells = s.cells
 		for _, cell := range s.cells {
 			if cell != "" {
-				return s.cells, nil
+				return row, nil
 			}
 		}
 	}
@@ -71,8 +71,10 @@ func (s *splitter) plain(line string) bool {
 		}
 		from += len(cell) + width
 		if cell != "" && (!ordinary(cell[0]) || !ordinary(cell[len(cell)-1])) {
-			if cell = strings.TrimSpace(cell); cell != "" && cell[0] == '"' {
-				if cell = cell[1:]; cell == "" || strings.IndexByte(cell, '"') != len(cell)-1 {
+			cell = strings.TrimSpace(cell)
+			if cell != "" && cell[0] == '"' {
+				cell = cell[1:]
+				if cell == "" || strings.IndexByte(cell, '"') != len(cell)-1 {
 					return false
 				}
 				cells = append(cells, unguard(cell[:len(cell)-1]))
@@ -98,7 +100,8 @@ func (s *splitter) withQuotes(line string) error {
 		whole := []byte(line)
 		for open := true; open; open = strings.Count(line, `"`)%2 == 0 {
 			var err error
-			if line, err = s.next(); errors.Is(err, io.EOF) || len(whole) > maxLineBytes {
+			line, err = s.next()
+			if errors.Is(err, io.EOF) || len(whole) > maxLineBytes {
 				return errors.New("a quote opens on this line and is never closed")
 			} else if err != nil {
 				return err
@@ -148,9 +151,13 @@ func sniff(head string) string {
 			continue
 		}
 		s := splitter{source: &source{block: head, err: io.EOF}, separator: separator}
-		_, run := longestRun(s.sample())
+		rows, _, _ := sample(s.row)
+		_, run := longestRun(rows)
 		if separator == " " {
 			run = (run + 1) / 2 // spaces are common inside cells
+			if first, _, _ := strings.Cut(head, "\n"); longest == 0 && 2*run < len(rows)/2 && !strings.ContainsAny(first, " \t") {
+				continue // it is one column of names
+			}
 		}
 		if run > longest {
 			best, longest = separator, run
@@ -168,19 +175,15 @@ type Row struct {
 	Cells []string
 }
 
-// sample reads the first rows. An error that stops it is met again by the next
-// call of row.
-func (s *splitter) sample() []Row {
-	var rows []Row
-	for cells := 0; len(rows) < sampleRows && cells < 4*maxColumns; cells += len(s.cells) {
-		row, err := s.row()
-		if err != nil {
-			s.block, s.line, s.err = "", s.start-1, err
+// sample reads the first rows. If an error stops it, last holds that line.
+func sample(next rows) (head []Row, last Row, err error) {
+	for cells := 0; len(head) < sampleRows && cells < 4*maxColumns; cells += len(last.Cells) {
+		if last, err = next(); err != nil {
 			break
 		}
-		rows = append(rows, Row{s.start, slices.Clone(row)})
+		head = append(head, Row{last.Line, slices.Clone(last.Cells)})
 	}
-	return rows
+	return head, last, err
 }
 
 // longestRun finds the longest run of rows with the same number of cells, two

@@ -1,5 +1,6 @@
-// Package delimited reads tables of text as people and their tools save them,
-// and writes them as plain CSV.
+// Package delimited reads tables as people and their tools save them, and writes
+// them as plain CSV. Parquet, xlsx, JSON lines and Matrix Market give the same
+// rows of text as a delimited file does.
 package delimited
 
 import (

@@ -53,7 +53,7 @@ func (t *Table) readRows(path string, scores bool, names []string, take func(r *
 	if !scores {
 		dims = dims[:len(c.Sweep)+1]
 	}
-	_, err := delimited.Read(path, func(r *delimited.Reader) (*Table, error) {
+	_, err := delimited.Read(path, delimited.Options{}, func(r *delimited.Reader) (*Table, error) {
 		r.TakeHeader()
 		column := func(name string) int {
 			at := slices.Index(r.Names, name)

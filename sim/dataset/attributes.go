@@ -27,22 +27,24 @@ type Attribute struct {
 }
 
 // ReadAttributes reads a column of images and any number of named columns.
-func ReadAttributes(path string) (*Attributes, error) {
-	return delimited.Read(path, func(r *delimited.Reader) (*Attributes, error) {
-		if r.Find(imageColumn) == nil {
-			r.SkipTitles()
-			if r.TakeHeader(); r.Names[0] != "" && idColumn.In(r.Names) != 0 {
-				r.Fail(-1, `expected a header: "image", then a name for each attribute`)
-			}
+func ReadAttributes(path string, format Format) (*Attributes, error) {
+	return delimited.Read(path, format.options("", imageColumn), func(r *delimited.Reader) (*Attributes, error) {
+		r.Header(func([]string) bool { return false }, imageColumn)
+		image := r.Place(imageColumn)
+		if image < 0 && (r.Names == nil || r.Names[0] != "" && delimited.ID.In(r.Names) != 0) {
+			r.Refuse(`expected a header: "image", then a name for each attribute`)
+			return nil, r.Err()
 		}
-		image := max(r.Place(imageColumn), 0)
-		a, cols := &Attributes{}, namedColumns(r, image)
+		image, r.EveryColumn = max(image, 0), true
+		a, cols := &Attributes{}, r.Others(image)
+		checkNames(r, cols)
 		for _, col := range cols {
 			a.Columns = append(a.Columns, Attribute{Name: composed(r.Names[col])})
 		}
 		var images imageRows
 		for r.Next() {
-			images.read(r, image, len(cols))
+			images.read(r, image)
+			checkLimit(r, len(images.ids)*len(cols), maxEntries, "value")
 			for i, col := range cols {
 				a.Columns[i].read(r, col)
 			}
@@ -66,7 +68,8 @@ func (a *Attribute) read(r *delimited.Reader, col int) {
 	} else if !ok && a.NotNumber == nil {
 		a.Numbers, a.NotNumber = nil, r.ErrorAt(r.Line, col, "%.40q is not a number", cell)
 	}
-	if a.Text = append(a.Text, cell); a.NotNumber == nil {
+	a.Text = append(a.Text, cell)
+	if a.NotNumber == nil {
 		a.Numbers = append(a.Numbers, x)
 	}
 }

@@ -27,11 +27,30 @@ func failLimit(r *delimited.Reader, limit int, noun string) {
 	r.Fail(-1, "more than the limit of %s", delimited.Count(limit, noun))
 }
 
+// Format holds what a user has said about a file. The zero value suits most.
+type Format struct {
+	// Columns gives columns their roles, as "user=uid,rating=3". A column is a name,
+	// or a position from 1. A role that takes several joins them, as in "a+c..f", and
+	// "none" says that no column has the role.
+	Columns string
+	// Encoding names the encoding of text, such as "latin1". The default is UTF-8.
+	Encoding string
+}
+
+// The flags that set Format.Columns, for messages.
+const (
+	columnsFlag      = "--columns"
+	traceColumnsFlag = "--trace-columns"
+)
+
+func (f Format) options(flag string, roles ...delimited.Column) delimited.Options {
+	return delimited.Options{Encoding: f.Encoding, Columns: f.Columns, Flag: flag, Roles: roles}
+}
+
 // The columns of users' files, by the names that public data sets give them.
 var (
-	idColumn         = delimited.Column{"id", "name"}
 	userColumn       = delimited.Column{"user", "uid", "customer", "reviewer", "rater"}
-	itemColumn       = delimited.Column{"item", "iid", "movie", "product", "image", "joke", "book", "anime", "isbn", "asin"}
+	itemColumn       = delimited.Column{"item", "iid", "movie", "product", "joke", "book", "anime", "isbn", "asin", "parentasin", "image"}
 	ratingColumn     = delimited.Column{"rating", "bookrating", "score", "star", "overall", "value"}
 	imageColumn      = delimited.Column{"image", "photo", "picture", "img", "file", "item"}
 	classColumn      = delimited.Column{"class", "propertyclass", "property"}
@@ -43,25 +62,36 @@ var (
 	conceptColumn    = delimited.Column{"concept", "label", "category", "class"}
 	queryColumn      = delimited.Column{"query", "qid", "session"}
 	freqColumn       = delimited.Column{"freq", "frequency", "count"}
+	relevanceColumn  = delimited.Column{"relevance", "relevant", "rel", "judgment", "judgement", "marked", "clicked", "click", "label", "grade"}
+	timeColumn       = delimited.Column{"time", "timestamp", "unixreviewtime", "date", "datetime"}
+	featureColumn    = delimited.Column{"feature"}
+
+	// rowsOfItems are further names which, above the rows' ids, say that these are
+	// not users.
+	rowsOfItems = delimited.Column{"title", "film", "song", "track", "album", "artist", "game", "photo", "restaurant", "place", "question"}
 )
 
-// namedColumns returns the header's columns but those taken and those of row
-// names. It fails if two have one name.
-func namedColumns(r *delimited.Reader, taken ...int) []int {
-	var cols []int
+// firstIDs returns the column that holds the rows' ids if none is named for them:
+// the first, unless that numbers the rows as pandas does and ids follow it.
+func firstIDs(r *delimited.Reader) int {
+	if len(r.Names) > 1 && r.Names[0] == "" && (delimited.ID.In(r.Names) == 1 || !r.Any(0, 0, delimited.IsText) && r.AllText(0, 1) && r.Unique(0, 1) && databaseColumn.In(r.Names) != 1) {
+		return 1
+	}
+	return 0
+}
+
+// checkNames fails if one of the columns has no name, or two have the same.
+func checkNames(r *delimited.Reader, cols []int) {
 	seen := map[string]int{}
-	for col, name := range r.Names {
-		if slices.Contains(taken, col) || name == "" && col < slices.Max(taken) {
-			continue
-		}
-		if other, ok := seen[strings.ToLower(name)]; ok {
+	for _, col := range cols {
+		name := strings.ToLower(r.Names[col])
+		if other, ok := seen[name]; ok {
 			r.Fail(col, "column %d has the same name", other+1)
 		} else if name == "" {
 			r.Fail(col, "the column has no name")
 		}
-		seen[strings.ToLower(name)], cols = col, append(cols, col)
+		seen[name] = col
 	}
-	return cols
 }
 
 // imageRows reads a column in which each image must stand once.
@@ -70,11 +100,11 @@ type imageRows struct {
 	lines []int
 }
 
-// read adds the image of the current row, which has so many values.
-func (m *imageRows) read(r *delimited.Reader, col, values int) {
+// read adds the image of the current row.
+func (m *imageRows) read(r *delimited.Reader, col int) {
 	m.ids, m.lines = append(m.ids, strings.Clone(r.ID(col))), append(m.lines, r.Line)
 	checkLimit(r, len(m.ids), maxIDs, "image")
-	checkLimit(r, len(m.ids)*values, maxEntries, "value")
+	checkNotRounded(r, col, r.Cell(col))
 }
 
 // check returns an error if there are no images, or if one stands twice. Sorted
@@ -93,7 +123,7 @@ func (m *imageRows) check(r *delimited.Reader, col int) error {
 	lines := map[string]int{}
 	for i, id := range m.ids {
 		if line, ok := lines[composed(id)]; ok {
-			return r.ErrorAt(m.lines[i], col, "image %.80q is also on line %d; give each image one row and an id of its own", id, line)
+			return r.ErrorAt(m.lines[i], col, "image %.80q is also on %s; give each image one row and an id of its own", id, r.Where(line))
 		}
 		lines[composed(id)] = m.lines[i]
 	}
@@ -104,20 +134,19 @@ func (m *imageRows) check(r *delimited.Reader, col int) error {
 // numbers in a table with a header.
 type remarks []int
 
-// withoutRemarks takes the remarks out of cols, and notes that it did.
+// withoutRemarks takes the remarks out of cols.
 func withoutRemarks(r *delimited.Reader, cols []int, isHole func(string) bool) (numbers []int, text remarks) {
 	// A cell such as "4 stars" is a number gone wrong, and must not be skipped.
-	isWords := func(cell string) bool { return !isHole(cell) && strings.IndexFunc(cell, unicode.IsLetter) == 0 }
-	var names []string
+	isWords := func(cell string) bool {
+		cell = strings.TrimLeft(cell, `[{"'/.`)
+		return !isHole(cell) && strings.IndexFunc(cell, unicode.IsLetter) == 0
+	}
 	for _, col := range cols {
 		if r.Names != nil && r.Any(0, col, isWords) && r.AllText(0, col) {
-			text, names = append(text, col), append(names, r.Names[col])
+			text = append(text, col)
 		} else {
 			numbers = append(numbers, col)
 		}
-	}
-	if text != nil {
-		r.Note("skipped the text under %.80q", strings.Join(names, ", "))
 	}
 	return numbers, text
 }

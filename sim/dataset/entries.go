@@ -103,16 +103,29 @@ func (e *entries) sparse(rows, cols int, duplicates string) (*algos.Sparse, *rep
 	return s, nil
 }
 
-// locate finds the first two lines that give a cell.
-func (e *entries) locate(row, col int32) *repeat {
-	found, line, steps := &repeat{entry: entry{row: row, col: col}}, 0, e.steps
+// lines yields the entries with their lines.
+func (e *entries) lines(yield func(int, *entry) bool) {
+	line, steps := 0, e.steps
 	for c := range e.all {
 		step, n := binary.Uvarint(steps)
 		line, steps = line+int(step), steps[n:]
-		if c.row == row && c.col == col {
-			if found.first, found.second = found.second, line; found.first > 0 {
-				break
-			}
+		if !yield(line, c) {
+			return
+		}
+	}
+}
+
+// locate finds the first two lines that give a cell. Second is 0 if only one does.
+func (e *entries) locate(row, col int32) *repeat {
+	found := &repeat{entry: entry{row: row, col: col}}
+	for line, c := range e.lines {
+		switch {
+		case c.row != row || c.col != col:
+		case found.first == 0:
+			found.first = line
+		default:
+			found.second = line
+			return found
 		}
 	}
 	return found

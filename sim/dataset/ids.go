@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,8 +25,29 @@ type idSet struct {
 
 // read returns the number of the id in a column of the current row.
 func (s *idSet) read(r *delimited.Reader, col int) int32 {
-	checkLimit(r, len(s.names), maxIDs, "id")
-	return s.add(r.ID(col))
+	known := len(s.names)
+	n := s.add(r.ID(col))
+	if len(s.names) > known {
+		checkLimit(r, len(s.names), maxIDs, "id")
+		checkNotRounded(r, col, s.names[n])
+	}
+	return n
+}
+
+// spreadsheetNumber matches a long number as a spreadsheet shows and saves it.
+var spreadsheetNumber = regexp.MustCompile(`^\d(?:[.,](\d+))?E\+(\d\d)$`)
+
+// checkNotRounded fails on an id such as 9.78E+12, which has lost digits.
+func checkNotRounded(r *delimited.Reader, col int, id string) {
+	if len(id) < 5 || id[len(id)-3] != '+' {
+		return
+	}
+	if parts := spreadsheetNumber.FindStringSubmatch(id); parts != nil {
+		if exponent, _ := strconv.Atoi(parts[2]); len(parts[1]) < exponent {
+			r.Fail(col, "the id %s is a long number that a spreadsheet has rounded, so different ids now look alike; "+
+				"export the data again from its source, with this column formatted as text", id)
+		}
+	}
 }
 
 func (s *idSet) add(id string) int32 {
@@ -47,7 +69,8 @@ func (s *idSet) add(id string) int32 {
 		if s.index == nil {
 			s.index = map[string]int32{}
 		}
-		if id = strings.Clone(id); composed(id) != id {
+		id = strings.Clone(id)
+		if composed(id) != id {
 			number = s.add(composed(id))
 		} else {
 			number, s.names = next, append(s.names, id)
@@ -99,7 +122,8 @@ func CompareIDs(a, b string) int {
 		}
 		i, j := leadingDigits(x), leadingDigits(y)
 		if i == 0 || j == 0 {
-			if i, j = 1, 1; x[0] != y[0] {
+			i, j = 1, 1
+			if x[0] != y[0] {
 				return cmp.Compare(x[0], y[0])
 			}
 		} else if m, n := strings.TrimLeft(x[:i], "0"), strings.TrimLeft(y[:j], "0"); m != n {

@@ -1,11 +1,10 @@
 package dataset
 
 import (
+	"fmt"
 	"io"
-	"math"
 	"slices"
 
-	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/algos/features"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/internal/delimited"
@@ -21,124 +20,141 @@ type ImageTable struct {
 	Concept  []int
 	Concepts []string
 	Corpus   *retrieval.Corpus
-	// Summary says in one line what was read.
+	// Summary says what was read, in one line for each file.
 	Summary string
 }
 
 // ReadImageTable reads the columns image, database and perhaps concept. Every
-// other column is a feature, which is never negative. Each row is divided by
-// its sum.
-func ReadImageTable(path string) (*ImageTable, error) {
-	return delimited.Read(path, func(r *delimited.Reader) (*ImageTable, error) {
-		t := &ImageTable{}
-		image, database, concept, cols := imageTableHeader(r)
-		cols, remarks := withoutRemarks(r, cols, delimited.IsHole)
-		if t.nameFeatures(r.Names, cols); len(cols) == 0 {
-			r.Fail(-1, "expected the columns image, database, perhaps concept, and then one for each feature")
+// other column of numbers is a feature, and is kept as it is.
+func ReadImageTable(path string, format Format) (*ImageTable, error) {
+	return readImageTable(path, format, true)
+}
+
+// readImageTable leaves the features out unless withFeatures is set. The table
+// then needs no database column either.
+func readImageTable(path string, format Format, withFeatures bool) (*ImageTable, error) {
+	options := format.options(columnsFlag, imageColumn, databaseColumn, conceptColumn, featureColumn)
+	return delimited.Read(path, options, func(r *delimited.Reader) (*ImageTable, error) {
+		at := placeImageColumns(r, withFeatures)
+		if r.Err() != nil {
+			return nil, r.Err()
 		}
+		r.NoteUnused(append([]int{at.image, at.database, at.concept}, at.features...)...)
+		t := &ImageTable{}
 		var images imageRows
 		var databases, concepts idSet
-		var chunks [][]float32 // so that growing copies nothing
 		var inDatabase []int
-		for n := 0; r.Next(); n++ {
-			images.read(r, image, len(cols))
-			remarks.check(r)
-			inDatabase = append(inDatabase, int(databases.read(r, database)))
-			if concept >= 0 {
-				t.Concept = append(t.Concept, int(concepts.readWord(r, concept)))
+		values := newFeatureReader(r, at.features)
+		for r.Next() {
+			images.read(r, at.image)
+			at.remarks.check(r)
+			if at.database >= 0 {
+				inDatabase = append(inDatabase, int(databases.read(r, at.database)))
+			} else {
+				inDatabase = append(inDatabase, int(databases.add(oneDatabase)))
 			}
-			if perChunk := entryChunk/len(cols) + 1; n%perChunk == 0 {
-				chunks = append(chunks, make([]float32, 0, min(n, perChunk)*len(cols)))
+			if at.concept >= 0 {
+				t.Concept = append(t.Concept, int(concepts.readWord(r, at.concept)))
 			}
-			chunks[len(chunks)-1] = appendFeatures(chunks[len(chunks)-1], r, cols)
+			values.read(r)
 		}
-		if err := images.check(r, image); err != nil {
+		if err := images.check(r, at.image); err != nil {
 			return nil, err
 		}
-		t.Images, t.Databases = images.ids, databases.renumber(inDatabase)
-		t.Corpus = &retrieval.Corpus{
-			Features: &algos.Matrix{Rows: len(t.Images), Cols: len(cols), Data: slices.Concat(chunks...)},
-			Database: inDatabase, Databases: len(t.Databases),
+		t.Images, t.Databases, t.Features = images.ids, databases.renumber(inDatabase), values.names(r.Names)
+		if arePhotoFeatures(t.Features) {
+			t.Features = features.ImageFeatureNames()
 		}
+		t.Corpus = &retrieval.Corpus{Features: values.matrix(), Database: inDatabase, Databases: len(t.Databases)}
 		labels := "no concepts"
-		if concept >= 0 {
+		if at.concept >= 0 {
 			t.Concepts = concepts.renumber(t.Concept)
 			labels = delimited.Count(len(t.Concepts), "concept")
 		}
-		t.Summary = r.Describe("%s in %s, %s, %s", delimited.Count(len(t.Images), "image"),
-			delimited.Count(len(t.Databases), "database"), delimited.Count(len(cols), "feature"), labels)
+		if withFeatures {
+			labels = delimited.Count(len(t.Features), "feature") + ", " + labels
+		}
+		t.Summary = r.Describe("%s in %s, %s", delimited.Count(len(t.Images), "image"), delimited.Count(len(t.Databases), "database"), labels)
 		return t, nil
 	})
 }
 
-// imageTableHeader returns the places of the columns; concept is -1 if there is
-// none.
-func imageTableHeader(r *delimited.Reader) (image, database, concept int, features []int) {
-	if r.Seek(imageColumn, databaseColumn) || r.Seek(databaseColumn) {
-		r.TakeHeader()
-		// The ids may have any name, or none, if they come first.
-		image, database, concept = max(r.Place(imageColumn), 0), r.Place(databaseColumn), r.Place(conceptColumn)
-		if image == 0 && r.Names[0] == "" && idColumn.In(r.Names) == 1 {
-			image = 1
-		}
-		if image == database || image == concept {
-			return 0, 0, 0, nil
-		}
-		return image, database, concept, namedColumns(r, image, database, concept)
-	}
-	r.SkipTitles()
-	first := r.Head[0].Cells
-	if r.Line, database, concept = r.Head[0].Line, 1, -1; r.AllText(0, 2) {
-		concept = 2
-	}
-	// Names that are not known would leave it open which columns are features.
-	if imageColumn.In(first) < 0 && delimited.IsNumber(first[len(first)-1]) {
-		for col := max(database, concept) + 1; col < len(first); col++ {
-			features = append(features, col)
-		}
-	}
-	return image, database, concept, features
+// imageColumns gives the places of an image table's columns, or -1.
+type imageColumns struct {
+	image, database, concept int
+	features                 []int
+	remarks                  remarks
 }
 
-// nameFeatures takes the features' names from the header, if there is one. The
-// order of features matters to Eq. 7-9, so those of photos are put in theirs.
-func (t *ImageTable) nameFeatures(header []string, cols []int) {
-	if t.Features = NumberedIDs("f", len(cols)); header == nil {
+func placeImageColumns(r *delimited.Reader, withFeatures bool) (at imageColumns) {
+	r.Header(func(first []string) bool {
+		last := len(first) - 1
+		return conceptColumn.In(first) >= 0 || delimited.IsText(first[last]) && !isList(first[last]) && (withFeatures || r.Any(1, last, delimited.IsNumber))
+	}, imageColumn, databaseColumn)
+	at = imageColumns{image: r.Place(imageColumn), database: r.Place(databaseColumn), concept: r.Place(conceptColumn)}
+	if at.image < 0 && !r.Told(imageColumn) {
+		at.image = firstIDs(r) // the ids may have any name, or none, if they come first
+	}
+	if r.Names == nil && len(r.Places(imageColumn))+len(r.Places(databaseColumn))+len(r.Places(featureColumn)) == 0 {
+		if r.Width() > 1 && !r.Told(databaseColumn) {
+			at.database = 1
+		}
+		if !r.Told(conceptColumn) && r.AllText(0, 2) && !r.Any(0, 2, isList) {
+			at.concept = 2
+		}
+	}
+	others := r.Others(at.image, at.database, at.concept)
+	numbers, remarks := withoutRemarks(r, others, delimited.IsHole)
+	plain := plainFeatures(r, numbers)
+	switch {
+	case r.Matrix:
+		r.Fail(-1, "a Matrix Market file has no ids or databases, and so cannot be an image table")
+	case at.image < 0 || at.image == at.database || at.image == at.concept:
+		r.Refuse("expected the columns image, database, perhaps concept, and then one for each feature; no column is named for the image",
+			"Say which it is, as in "+r.Example([]delimited.Column{imageColumn}, []int{-1}, at.database, at.concept)+" (data.columns).")
+	case !withFeatures:
+	case at.database < 0 && !r.Told(databaseColumn):
+		r.Refuse("expected the columns image, database, perhaps concept, and then one for each feature; no column is named for the database",
+			fmt.Sprintf("Say which it is, as in --columns database=%s, or put all images in one with --columns database=none (data.columns).", r.Spell(others[:min(len(others), 1)]...)))
+	case r.Told(featureColumn):
+		at.features = r.Places(featureColumn)
+	case len(numbers) == 0:
+		r.Refuse("expected the columns image, database, perhaps concept, and then one for each feature; there is no feature",
+			"Give the features in data.vectors (--vectors), or do without them by --columns feature=none (data.columns).")
+	case len(plain) < len(numbers):
+		odd := slices.IndexFunc(numbers, func(col int) bool { _, ok := slices.BinarySearch(plain, col); return !ok })
+		r.Refuse(r.Label(numbers[odd])+" does not seem to hold a feature", "Say which columns do, as in --columns feature="+r.Spell(plain...)+" (data.columns).")
+	default:
+		at.features, at.remarks, r.EveryColumn = numbers, remarks, true
+	}
+	if r.Names != nil {
+		checkNames(r, at.features)
+		inPhotoOrder(r.Names, at.features)
+	}
+	return at
+}
+
+// arePhotoFeatures reports whether names are those of photos' features, in order.
+func arePhotoFeatures(names []string) bool {
+	return slices.EqualFunc(names, features.ImageFeatureNames(), func(a, b string) bool { return delimited.Fold(a) == delimited.Fold(b) })
+}
+
+// inPhotoOrder puts the columns of photos' features in their usual order, which
+// matters to Eq. 7-9. It leaves any other columns as they are.
+func inPhotoOrder(header []string, cols []int) {
+	usual := features.ImageFeatureNames()
+	if len(cols) != len(usual) {
 		return
 	}
-	for i, col := range cols {
-		t.Features[i] = header[col]
-	}
-	usual, places := features.ImageFeatureNames(), []int{}
+	var places []int
 	for _, name := range usual {
-		if i := slices.IndexFunc(t.Features, func(f string) bool { return delimited.Fold(f) == delimited.Fold(name) }); i >= 0 {
-			places = append(places, cols[i])
+		i := slices.IndexFunc(cols, func(col int) bool { return delimited.Fold(header[col]) == delimited.Fold(name) })
+		if i < 0 {
+			return
 		}
+		places = append(places, cols[i])
 	}
-	if len(places) == len(usual) && len(cols) == len(usual) {
-		t.Features = usual
-		copy(cols, places)
-	}
-}
-
-// appendFeatures appends the current row's features, divided by their sum.
-func appendFeatures(data []float32, r *delimited.Reader, cols []int) []float32 {
-	from, sum := len(data), 0.0
-	for _, col := range cols {
-		x, ok := r.Number(col)
-		if !ok || x < 0 {
-			r.Fail(col, "%.40q is not a number of 0 or more, as a feature must be", r.Cell(col))
-		}
-		data = append(data, float32(x))
-		sum += float64(float32(x))
-	}
-	// A row that sums to 1 but for rounding stays, so a table reads back exactly.
-	if sum > 0 && math.Abs(sum-1) > 1e-6 {
-		for i, x := range data[from:] {
-			data[from+i] = float32(float64(x) / sum)
-		}
-	}
-	return data
+	copy(cols, places)
 }
 
 // Write writes the table.

@@ -24,9 +24,10 @@ type Memberships struct {
 // ReadMemberships reads the columns user, image, class and value. A value is a
 // number from 0 to 1, a hole, or a word, which means what terms says that it
 // means to that user. terms may be nil.
-func ReadMemberships(path string, terms *Terms) (*Memberships, error) {
-	return delimited.Read(path, func(r *delimited.Reader) (*Memberships, error) {
-		at := r.Columns(func(cells []string) bool { return terms.isName(cells[0], cells[3]) }, userColumn, imageColumn, classColumn, valueColumn)
+func ReadMemberships(path string, terms *Terms, format Format) (*Memberships, error) {
+	columns := []delimited.Column{userColumn, imageColumn, classColumn, valueColumn}
+	return delimited.Read(path, format.options(columnsFlag, columns...), func(r *delimited.Reader) (*Memberships, error) {
+		at := placeColumns(r, terms, columns)
 		var users, images, classes idSet
 		var cells entries
 		var class []int32 // of each entry
@@ -55,11 +56,11 @@ func ReadMemberships(path string, terms *Terms) (*Memberships, error) {
 		}
 		var twice *repeat
 		if m.Cells, twice = cells.sparse(len(m.Users), n*len(m.Classes), ""); twice != nil {
-			return nil, r.ErrorAt(twice.second, -1, "user %.40q already put image %.40q in class %.40q on line %d; keep one of the two",
-				m.Users[twice.row], m.Images[int(twice.col)%n], m.Classes[int(twice.col)/n], twice.first)
+			return nil, r.ErrorAt(twice.second, -1, "user %.40q already put image %.40q in class %.40q on %s; keep one of the two",
+				m.Users[twice.row], m.Images[int(twice.col)%n], m.Classes[int(twice.col)/n], r.Where(twice.first))
 		}
 		m.Summary = r.Describe("%s, %s, %s, %s, %s", delimited.Count(len(m.Users), "user"), delimited.Count(n, "image"),
-			delimited.Count(len(m.Classes), "class"), delimited.Count(cells.count, "membership"), shareMissing(m.Cells))
+			delimited.Count(len(m.Classes), "class"), delimited.Count(cells.count, "membership"), shareMissing(cells.count, m.Cells.Rows, m.Cells.Cols))
 		return m, nil
 	})
 }

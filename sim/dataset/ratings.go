@@ -7,16 +7,17 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
-// DuplicateRules are the values of RatingsOptions.Duplicates.
-var DuplicateRules = []string{"error", "first", "last", "mean"}
+// The values of RatingsOptions.Duplicates and RatingsOptions.Layout.
+var (
+	DuplicateRules = []string{"error", "first", "last", "mean"}
+	Layouts        = []string{"auto", "long", "wide"}
+)
 
 // RatingsOptions settles what a ratings file leaves open. The zero value suits
 // most files.
@@ -30,6 +31,18 @@ type RatingsOptions struct {
 	// Duplicates says what becomes of a rating given twice: one of
 	// DuplicateRules. The default is "error".
 	Duplicates string
+	// Layout is one of Layouts. The default, "auto", takes the only one that fits.
+	Layout string
+	// Columns and Encoding are as in Format. The roles are user, item, rating and
+	// time. A wide file has rating for several columns, and user or item for the
+	// ids of its rows.
+	Columns, Encoding string
+
+	// Test is the path of a second file in the same form, which holds the ratings
+	// to test on.
+	Test string
+	// Times asks for the time of each rating, which the file must then have.
+	Times bool
 }
 
 // Ratings is a table of users by items. Ids are in natural order (u2 before
@@ -40,7 +53,16 @@ type Ratings struct {
 	Range [2]float64
 	// Cells holds the ratings, scaled to [0, 1].
 	Cells *algos.Sparse
-	// Summary says in one line what was read.
+	// Implicit says that the file held pairs with no ratings. Each cell is then 1.
+	Implicit bool
+	// Times is nil unless it was asked for. It has a time for each of Cells.Value:
+	// the file's number, or the seconds from 1970 to its date.
+	Times []float64
+	// Test is nil unless a test file was given. It has the shape and the scale of
+	// Cells, and none of its cells. Its values may lie outside [0, 1], since they do
+	// not count towards Range.
+	Test *algos.Sparse
+	// Summary says what was read, in one line for each file.
 	Summary string
 }
 
@@ -57,165 +79,107 @@ func (t *Ratings) Unscale(x float32) float64 {
 	return math.Round(rating*math.Pow10(places))/math.Pow10(places) + 0 // never -0
 }
 
+func (opt RatingsOptions) check() error {
+	low, high := float32(opt.Range[0]), float32(opt.Range[1])
+	switch {
+	case opt.Duplicates != "" && !slices.Contains(DuplicateRules, opt.Duplicates):
+		return fmt.Errorf("data.duplicates (--duplicates) is %q; %s", opt.Duplicates, suggest.Hint(opt.Duplicates, DuplicateRules))
+	case opt.Layout != "" && !slices.Contains(Layouts, opt.Layout):
+		return fmt.Errorf("data.layout (--layout) is %q; %s", opt.Layout, suggest.Hint(opt.Layout, Layouts))
+	case opt.Range != [2]float64{} && !(low < high && high-low <= math.MaxFloat32):
+		return fmt.Errorf("data.range (--range) is %g to %g; it must run from the lowest rating to a higher one", opt.Range[0], opt.Range[1])
+	}
+	return nil
+}
+
 // ReadRatings reads a file of ratings: long, with the columns user, item and
 // rating, or wide, with a row for each user and a column for each item.
 func ReadRatings(path string, opt RatingsOptions) (*Ratings, error) {
-	if opt.Duplicates != "" && !slices.Contains(DuplicateRules, opt.Duplicates) {
-		return nil, fmt.Errorf("data.duplicates (--duplicates) is %q; %s", opt.Duplicates, suggest.Hint(opt.Duplicates, DuplicateRules))
+	if err := opt.check(); err != nil {
+		return nil, err
 	}
-	if low, high := float32(opt.Range[0]), float32(opt.Range[1]); opt.Range != [2]float64{} && !(low < high && high-low <= math.MaxFloat32) {
-		return nil, fmt.Errorf("data.range (--range) is %g to %g; it must run from the lowest rating to a higher one", opt.Range[0], opt.Range[1])
+	var users, items idSet
+	train, err := readRatingsFile(path, opt, &users, &items)
+	if err != nil {
+		return nil, err
 	}
-	return delimited.Read(path, func(r *delimited.Reader) (*Ratings, error) {
-		f := &ratingsFile{Reader: r, opt: opt, ends: newExtremes()}
-		for _, text := range opt.MissingValues {
-			if x, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), ",", ".", 1), 64); err == nil {
-				f.missing = append(f.missing, x)
-			}
-		}
-		var at []int
-		if at, f.wide = f.layout(); f.wide {
-			f.readWide(at[0])
-		} else {
-			f.readLong(at[0], at[1], at[2])
-		}
-		if r.Err() != nil {
-			return nil, r.Err()
-		}
-		return f.table()
-	})
-}
-
-// ratingsFile is a file of ratings being read.
-type ratingsFile struct {
-	*delimited.Reader
-	opt     RatingsOptions
-	missing []float64 // the numbers among opt.MissingValues
-
-	wide         bool
-	users, items idSet
-	cells        entries
-	ends         extremes
-}
-
-func (f *ratingsFile) readLong(user, item, rating int) {
-	if f.Names == nil || f.Err() != nil {
-		f.Note("long")
-	} else {
-		f.Note("columns %.40q, %.40q, %.40q", f.Names[user], f.Names[item], f.Names[rating])
-	}
-	for f.Next() {
-		f.add(f.users.read(f.Reader, user), f.items.read(f.Reader, item), rating)
-	}
-}
-
-// footers are what a spreadsheet calls a row that sums up the others.
-var footers = []string{"total", "totals", "grandtotal", "sum", "mean", "average"}
-
-func (f *ratingsFile) readWide(user int) {
-	f.Note("wide")
-	names := f.Names
-	if names == nil {
-		names = append([]string{""}, NumberedIDs("", len(f.Head[0].Cells)-1)...)
-	}
-	var cols []int
-	for col, name := range names {
-		if col != user && (name != "" || col > user) {
-			cols = append(cols, col)
-		}
-	}
-	cols, remarks := withoutRemarks(f.Reader, cols, f.isHole)
-	if len(cols) < 2 {
-		f.Fail(-1, `expected the columns user,item,rating, or "user" and then two or more items`)
-	}
-	for item, col := range cols {
-		if names[col] == "" {
-			f.Fail(col, "the column has no item's id above it")
-		} else if first := int(f.items.add(names[col])); first != item {
-			f.Fail(col, "column %d has the same item", cols[first]+1)
-		}
-	}
-	var row int32
-	for f.Next() {
-		row = f.users.read(f.Reader, user)
-		remarks.check(f.Reader)
-		for item, col := range cols {
-			if f.Cell(col) != "" {
-				f.add(row, int32(item), col)
-			}
-		}
-	}
-	if row > 0 && slices.Contains(footers, delimited.Fold(f.users.names[row])) {
-		f.Fail(user, "the last row, %q, seems to sum up the others; remove it, or move it up if it is a user", f.users.names[row])
-	}
-}
-
-// isHole reports whether a cell's text means "not rated".
-func (f *ratingsFile) isHole(cell string) bool {
-	return delimited.IsHole(cell) || slices.ContainsFunc(f.opt.MissingValues, func(text string) bool { return strings.EqualFold(text, cell) })
-}
-
-// add records the rating in a column of the current row, unless it is a hole.
-func (f *ratingsFile) add(user, item int32, col int) {
-	x, ok := f.Number(col)
-	switch {
-	case !ok:
-		if cell := f.Cell(col); !f.isHole(cell) {
-			f.Fail(col, `%.40q is not a number; if it means "not rated", list it in data.missing_values (--missing-values)`, cell)
-		}
-	case slices.Contains(f.missing, x):
-	case f.opt.Range != [2]float64{} && (x < f.opt.Range[0] || x > f.opt.Range[1]):
-		f.Fail(col, `%g is outside data.range (--range), %g to %g; if it means "not rated", list it in data.missing_values (--missing-values)`,
-			x, f.opt.Range[0], f.opt.Range[1])
-	default:
-		f.ends.low.note(-x, f.Line, col)
-		f.ends.high.note(x, f.Line, col)
-		f.cells.add(f.Reader, user, item, float32(x))
-	}
-}
-
-// table sorts and scales what was read.
-func (f *ratingsFile) table() (*Ratings, error) {
-	if f.cells.count == 0 {
-		return nil, f.ErrorAt(0, -1, "found no ratings")
-	}
-	t := &Ratings{Range: f.opt.Range}
-	var userRank, itemRank []int32
-	t.Users, userRank = f.users.sorted()
-	t.Items, itemRank = f.items.sorted()
-	for c := range f.cells.all {
-		c.row, c.col = userRank[c.row], itemRank[c.col]
-	}
-	var twice *repeat
-	if t.Cells, twice = f.cells.sparse(len(t.Users), len(t.Items), f.opt.Duplicates); twice != nil {
-		hint := ""
-		if f.wide {
-			hint = "; if the file has one rating a row, name its columns user,item,rating"
-		}
-		return nil, f.ErrorAt(twice.second, -1, "user %.40q already rated item %.40q on line %d; set data.duplicates (--duplicates) to first, last or mean%s",
-			t.Users[twice.row], t.Items[twice.col], twice.first, hint)
-	}
-	if t.Range == [2]float64{} {
-		var err error
-		if t.Range, err = f.ends.scale(f.Reader); err != nil {
+	trainUsers, trainItems := len(users.names), len(items.names)
+	var test *ratingsFile
+	if opt.Test != "" {
+		testOptions := opt
+		testOptions.Times = false
+		if test, err = readRatingsFile(opt.Test, testOptions, &users, &items); err != nil {
 			return nil, err
 		}
 	}
-	low, high := float64(float32(t.Range[0])), float64(float32(t.Range[1]))
-	for i, x := range t.Cells.Value {
-		t.Cells.Value[i] = float32((float64(x) - low) / (high - low))
+
+	t := &Ratings{Implicit: train.pairs}
+	var userRank, itemRank []int32
+	t.Users, userRank = users.sorted()
+	t.Items, itemRank = items.sorted()
+	if t.Cells, err = train.table(t, userRank, itemRank); err != nil {
+		return nil, err
 	}
-	if merged := f.cells.count - len(t.Cells.Value); merged > 0 {
-		f.Note("%s merged (%s)", delimited.Count(merged, "repeat"), f.opt.Duplicates)
+	if t.Range, err = train.scale(); err != nil {
+		return nil, err
 	}
-	t.Summary = f.Describe("%s, %s, %s from %g to %g, %s", delimited.Count(len(t.Users), "user"), delimited.Count(len(t.Items), "item"),
-		delimited.Count(len(t.Cells.Value), "rating"), t.Range[0], t.Range[1], shareMissing(t.Cells))
+	if opt.Times {
+		t.Times = train.timesOf(t.Cells)
+	}
+	t.scale(t.Cells)
+	ratings := delimited.Count(len(t.Cells.Value), "rating")
+	if !t.Implicit {
+		ratings += fmt.Sprintf(" from %g to %g", t.Range[0], t.Range[1])
+	}
+	t.Summary = train.Describe("%s, %s, %s, %s", delimited.Count(trainUsers, "user"), delimited.Count(trainItems, "item"),
+		ratings, shareMissing(len(t.Cells.Value), trainUsers, trainItems))
+	if test == nil {
+		return t, nil
+	}
+
+	if t.Test, err = test.table(t, userRank, itemRank); err == nil {
+		err = t.checkTest(train, test)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.scale(t.Test)
+	t.Summary += "\n" + test.Describe("%s to test on, with %s and %s that training lacks", delimited.Count(len(t.Test.Value), "rating"),
+		delimited.Count(len(t.Users)-trainUsers, "user"), delimited.Count(len(t.Items)-trainItems, "item"))
 	return t, nil
 }
 
+// scale brings ratings from Range to [0, 1].
+func (t *Ratings) scale(cells *algos.Sparse) {
+	low, high := float64(float32(t.Range[0])), float64(float32(t.Range[1]))
+	for i, x := range cells.Value {
+		cells.Value[i] = float32((float64(x) - low) / (high - low))
+	}
+}
+
+// checkTest refuses a test file that repeats a training rating, or is of another kind.
+func (t *Ratings) checkTest(train, test *ratingsFile) error {
+	if train.pairs != test.pairs {
+		return test.ErrorAt(0, -1, "one of the training file and the test file has ratings, and the other only pairs")
+	}
+	for line, c := range test.cells.lines {
+		if _, found := find(t.Cells, c.row, c.col); found {
+			return test.ErrorAt(line, -1, "user %.40q also rates item %.40q on %s of the training file; the two files must not overlap",
+				t.Users[c.row], t.Items[c.col], train.Where(train.cells.locate(c.row, c.col).first))
+		}
+	}
+	// A code for "not rated" shows against the training ratings too.
+	for _, x := range t.Range {
+		test.ends.low.note(-x, 0, -1)
+		test.ends.high.note(x, 0, -1)
+	}
+	_, err := test.scale()
+	return err
+}
+
 // shareMissing words the share of holes, with the digits that tell it from 100%.
-func shareMissing(s *algos.Sparse) string {
-	observed := 100 * float64(len(s.Value)) / (float64(s.Rows) * float64(s.Cols))
+func shareMissing(cells, rows, cols int) string {
+	observed := 100 * float64(cells) / (float64(rows) * float64(cols))
 	return fmt.Sprintf("%.*f%% missing", max(1, -int(math.Floor(math.Log10(observed)))), 100-observed)
 }
 

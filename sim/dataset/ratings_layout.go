@@ -1,81 +1,207 @@
 package dataset
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
 
-// layout settles the header, and returns the places of the user, the item and
-// the rating; in a wide file, of the user alone.
-func (f *ratingsFile) layout() (at []int, wide bool) {
-	if at := f.Find(userColumn, itemColumn, ratingColumn); at != nil {
-		return at, false
+// A file of ratings is long, with a row for each rating, or wide, with a row for
+// each user. Both readings are tried on the first rows, and the file is read only
+// if one of them fits.
+
+// longLayout gives the places of a long file's columns. Rating is -1 in a file of
+// pairs, and so is time in one without times.
+type longLayout struct {
+	user, item, rating, time int
+	// certain says that the header or the user leaves no doubt of the layout.
+	certain bool
+	misfit  string // why the file cannot be read this way, or ""
+	flags   string // that would have it read this way
+}
+
+// wideLayout gives the places of a wide file's columns.
+type wideLayout struct {
+	id      int  // the rows' ids, or -1 to number them
+	byItem  bool // the rows are items, and the columns users
+	ratings []int
+	remarks remarks
+	misfit  string
+	flags   string
+}
+
+// chooseLayout returns the layout that fits, and nil for the other. It fails if
+// neither does, or both.
+func (f *ratingsFile) chooseLayout() (*longLayout, *wideLayout) {
+	f.Header(f.isHeader, userColumn, itemColumn, ratingColumn)
+	long, wide := f.asLong(), f.asWide()
+	f.refuse = func(doubt string) { f.refuseLayouts(long, wide, doubt) }
+	// A long file has some user twice, and a wide file none.
+	twice := wide.id >= 0 && !f.Unique(0, wide.id)
+	// Flags are spelt out only for a reading that the rows support, since they would
+	// be obeyed.
+	if twice && wide.misfit != "" && f.opt.Layout != "wide" {
+		wide.flags = ""
+	} else if !twice && wide.flags != "" && f.Names != nil && f.Place(itemColumn) < 0 {
+		long.flags = "--layout long --columns user=COLUMN,item=COLUMN,rating=COLUMN"
 	}
-	if !f.Seek(userColumn) {
-		f.SkipTitles()
-	}
-	f.Line = f.Head[0].Line
-	header := f.hasHeader()
-	if header && !f.headerIsLong() {
-		f.TakeHeader()
-		return []int{max(f.Place(userColumn), 0)}, true
-	}
-	if !header && !f.rowsAreLong() {
-		// Users' ids are told from ratings by being text, and the first row from a
-		// header of numbered items by a hole or a repeated value.
-		first := f.Head[0].Cells
-		distinct := slices.Compact(slices.Sorted(slices.Values(first)))
-		if !f.AllText(0, 0) || !f.Unique(0, 0) || len(distinct) == len(first) && !slices.ContainsFunc(first, f.isHole) {
-			f.Fail(-1, `cannot tell what the %d columns hold; start the file with a header: `+
-				`user,item,rating and names for any others, or "user" and then the items' ids`, len(first))
+	switch {
+	case f.Err() != nil:
+		return nil, nil
+	case f.opt.Layout == "wide":
+		if wide.misfit == "" {
+			return nil, wide
 		}
-		return []int{0}, true
+	case long.misfit == "" && (long.certain || wide.misfit != "" || twice && f.Width() <= 3):
+		return long, nil
+	case f.opt.Layout == "long" || wide.misfit != "":
+	case !twice || long.misfit != "" && f.mergesRepeats() && wide.remarks == nil && userColumn.In(f.Names) >= 0:
+		return nil, wide
+	default:
+		wide.misfit = fmt.Sprintf("%s has an id twice, which also calls for data.duplicates (--duplicates)", f.Label(wide.id))
 	}
-	// pandas names its columns by number if it was given no names.
-	if first := f.Head[0].Cells; slices.Equal(first[:min(len(first), 3)], []string{"0", "1", "2"}) && len(f.Head) > 1 && f.Head[1].Cells[0] != "0" {
-		f.Fail(-1, "0,1,2 could be a header or a rating; start the file with the header user,item,rating")
-	}
-	return f.Columns(func([]string) bool { return header }, userColumn, itemColumn, ratingColumn), false
+	f.refuse("its other columns may hold ratings too")
+	return nil, nil
 }
 
-// hasHeader reports whether the first row has a name where data would have a
-// user or a rating.
-func (f *ratingsFile) hasHeader() bool {
-	first := f.Head[0].Cells
-	rating := first[min(2, len(first)-1)]
-	return first[0] == "" || idColumn.In(first) == 0 || userColumn.In(first) >= 0 || f.HasRowNames() ||
-		len(first) > 2 && !f.isHole(rating) && !delimited.IsNumber(rating) ||
-		len(first) > 4 && delimited.IsText(first[0]) && f.Any(1, 0, delimited.IsNumber) && !f.Any(1, 0, delimited.IsText)
-}
-
-// headerIsLong tells a long file with unusual names from a wide one. A wide file
-// has one row for each user, no text below its items, and hardly a few items
-// named "movie" or "score".
-func (f *ratingsFile) headerIsLong() bool {
-	first := f.Head[0].Cells
-	user, item := max(userColumn.In(first), 0), itemColumn.In(first)
-	named := item >= 0 || ratingColumn.In(first) >= 0 || delimited.Time.In(first) >= 0 && !f.Unique(1, user)
-	return item == 0 || named && (len(first) <= 4 || !f.Unique(1, user)) ||
-		len(first) == 3 && (!f.Unique(1, user) || f.AllText(1, 1)) ||
-		len(first) == 4 && first[0] == "" && f.AllText(1, 2)
-}
-
-// rowsAreLong reports whether rows with no header hold one rating each: their
-// items are text, or what follows the third cell is no rating.
-func (f *ratingsFile) rowsAreLong() bool {
-	for col := 3; col < len(f.Head[0].Cells); col++ {
-		if f.Any(0, col, func(cell string) bool { return delimited.IsNumber(cell) && !isTimestamp(cell) }) {
-			return f.AllText(0, 1)
+// refuseLayouts says what speaks against each layout, and how to ask for it. Doubt
+// is said of a long layout that fits.
+func (f *ratingsFile) refuseLayouts(long *longLayout, wide *wideLayout, doubt string) {
+	var advice []string
+	add := func(layout, misfit, flags string) {
+		advice = append(advice, "It is not plainly "+layout+": "+misfit+".")
+		if flags != "" {
+			advice = append(advice, "  To read it that way, name its columns, as in "+flags)
 		}
 	}
-	return true
+	if f.opt.Layout != "wide" {
+		add("long, with a row for each rating", cmp.Or(long.misfit, doubt), long.flags)
+	}
+	if f.opt.Layout != "long" {
+		add("wide, with a row for each user", wide.misfit, wide.flags)
+	}
+	f.Refuse("cannot tell what the columns hold", append(advice, "In a config, the keys are data.layout and data.columns.")...)
 }
 
-// isTimestamp reports whether a number is too large for a rating: a date such as
-// 19980401, or the seconds since 1970.
-func isTimestamp(cell string) bool {
-	x, err := strconv.ParseFloat(cell, 64)
-	return err == nil && x >= 1e7
+// isHeader reports whether a row with no known name has text where data would
+// have a number.
+func (f *ratingsFile) isHeader(first []string) bool {
+	overNumbers := func(col int) bool {
+		return delimited.IsText(first[col]) && f.Any(1, col, delimited.IsNumber) && !f.Any(1, col, delimited.IsText)
+	}
+	rating := 2
+	if f.Told(ratingColumn) {
+		rating = append(f.Places(ratingColumn), len(first))[0]
+	}
+	switch {
+	case itemColumn.In(first) == 0 || rowsOfItems.In(first) == 0:
+		return true
+	case rating >= len(first) || f.Err() != nil:
+		return overNumbers(0) || len(first) > 1 && overNumbers(1)
+	}
+	return !f.isHole(first[rating]) && !delimited.IsNumber(first[rating]) && !isTime(first[rating]) || len(first) > 4 && overNumbers(0)
+}
+
+func (f *ratingsFile) asLong() *longLayout {
+	time := f.Place(timeColumn)
+	if f.Names == nil && !f.Told(timeColumn) && !f.Told(ratingColumn) && holdsTimes(f.Reader, 3) {
+		time = 3
+	}
+	roles := []delimited.Column{userColumn, itemColumn, ratingColumn}
+	at := f.Assign(roles, time)
+	// Pairs are told from a file whose ratings have an unknown name by having no
+	// other column.
+	if pair := f.Assign(roles[:2], time); at[2] < 0 && !f.Told(ratingColumn) && len(f.Others(pair[0], pair[1], time)) == 0 {
+		at, roles = append(pair, -1), roles[:2]
+	}
+	l := &longLayout{user: at[0], item: at[1], rating: at[2], time: time}
+	if len(f.Others(l.rating, time)) >= 2 {
+		l.flags = "--layout long " + f.Example(roles, at, time)
+	}
+	told := f.opt.Layout == "long" || f.Told(userColumn) && f.Told(itemColumn)
+	otherNumbers := slices.IndexFunc(f.Others(l.user, l.item, l.rating, time), func(col int) bool {
+		return f.Any(0, col, delimited.IsNumber) && !holdsTimes(f.Reader, col)
+	}) >= 0
+	switch {
+	case l.user < 0 || l.item < 0:
+		l.misfit = "the names do not show which columns are the user and the item"
+	case l.rating < 0 && len(roles) == 3 && !f.Told(ratingColumn):
+		l.misfit = "the names do not show which column is the rating (rating=none reads pairs)"
+	case l.rating >= 0 && f.Place(ratingColumn) < 0 && !f.Matrix &&
+		(f.namesOtherData(l.rating) || holdsTimes(f.Reader, l.rating) || f.Names != nil && f.AllText(0, l.rating)):
+		l.misfit = f.Label(l.rating) + " does not seem to hold ratings (rating=none reads pairs, and rating=" + f.Spell(l.rating) + " takes it anyway)"
+		l.flags = "--layout long " + f.Example(roles[:2], at) + ",rating=none"
+		if holdsTimes(f.Reader, l.rating) {
+			l.flags += ",time=" + f.Spell(l.rating)
+		}
+	case f.Names == nil && !told && otherNumbers && !f.AllText(0, l.item):
+		l.misfit = "no header says what its further numbers are"
+	case f.Names == nil && !f.Told(userColumn) && f.numbersItsColumns():
+		l.misfit, l.flags = "0,1,2 could be a header or a rating", `--columns 'user="0",item="1",rating="2"' for a header, or user=1,item=2,rating=3 for none`
+	}
+	named := f.Place(itemColumn) >= 0
+	l.certain = told || f.Names == nil || l.item >= 0 && f.AllText(0, l.item) || named && (!otherNumbers || namesID(f.Names[l.item]))
+	return l
+}
+
+// numbersItsColumns reports whether the first row may be the header that pandas
+// writes for columns without names.
+func (f *ratingsFile) numbersItsColumns() bool {
+	first := f.Head[0].Cells
+	return slices.Equal(first[:min(len(first), 3)], []string{"0", "1", "2"}) && len(f.Head) > 1 && f.Head[1].Cells[0] != "0"
+}
+
+func (f *ratingsFile) asWide() *wideLayout {
+	w, role := &wideLayout{byItem: f.Told(itemColumn)}, userColumn
+	if w.byItem {
+		role = itemColumn
+	}
+	w.id = f.Place(role)
+	named := w.id >= 0 || f.Told(role)
+	if !named {
+		w.id = firstIDs(f.Reader)
+	}
+	w.ratings = f.Places(ratingColumn)
+	ratings := w.ratings
+	if !f.Told(ratingColumn) {
+		w.ratings, w.remarks = withoutRemarks(f.Reader, f.Others(w.id), f.isHole)
+		ratings = f.plainRatings(w.ratings)
+	}
+	id := "none"
+	if w.id >= 0 {
+		id = f.Spell(w.id)
+	}
+	flags := func(role, id string) string {
+		if len(ratings) < 2 {
+			return ""
+		}
+		return fmt.Sprintf("--layout wide --columns %s=%s,rating=%s", role, id, f.Spell(ratings...))
+	}
+	w.flags = flags(role[0], id)
+	titles := max(itemColumn.In(f.Names), rowsOfItems.In(f.Names))
+	switch {
+	case f.Matrix || f.Told(timeColumn) || w.byItem && f.Told(userColumn):
+		w.misfit = "each row names a user and an item"
+	case !named && titles >= 0 && (titles == w.id || slices.Contains(w.remarks, titles)):
+		w.misfit = f.Label(titles) + " seems to name items, not users (item= reads a row for each item, and user= one for each user)"
+		w.flags = flags("item", f.Spell(titles))
+	case len(ratings) < len(w.ratings):
+		odd := slices.IndexFunc(w.ratings, func(col int) bool { _, plain := slices.BinarySearch(ratings, col); return !plain })
+		w.misfit = f.Label(w.ratings[odd]) + " does not seem to hold ratings"
+	case len(w.ratings) < 2 && (len(w.ratings) == 0 || f.opt.Layout != "wide"):
+		w.misfit = "it has fewer than two columns of ratings"
+	case f.Names == nil && !named && !f.plainlyHasNoHeader():
+		w.misfit = "its first column could be ids or ratings (user=none numbers the rows), and its first row ratings or items (naming a column makes it a header)"
+	}
+	return w
+}
+
+// plainlyHasNoHeader reports whether a grid's first column is ids, being text, and
+// its first row is ratings, having a hole or a value twice.
+func (f *ratingsFile) plainlyHasNoHeader() bool {
+	first := f.Head[0].Cells
+	distinct := slices.Compact(slices.Sorted(slices.Values(first)))
+	return f.AllText(0, 0) && (len(distinct) < len(first) || slices.ContainsFunc(first, f.isHole))
 }

@@ -48,13 +48,13 @@ func sameInEveryForm[T any](t *testing.T, text string, needsHeader bool, want T,
 var annsTerms = &Terms{own: map[string]map[string]float64{"ann": {"low": 0.25, "so so": 0.4}, "Müller": {"high": 1}}}
 
 func TestReadTerms(t *testing.T) {
-	sameInEveryForm(t, "User,Term,Value\nann,LOW,0.25\nann,so-so,0.4\nMüller,high,1\n", false, annsTerms, ReadTerms)
+	sameInEveryForm(t, "User,Term,Value\nann,LOW,0.25\nann,so-so,0.4\nMüller,high,1\n", false, annsTerms, func(path string) (*Terms, error) { return ReadTerms(path, Format{}) })
 }
 
 func TestReadMemberships(t *testing.T) {
 	want := &Memberships{Users: []string{"Müller", "ann", "bob"}, Images: []string{"p2", "p10"}, Classes: []string{"classic", "dark"},
 		Cells: &algos.Sparse{Rows: 3, Cols: 4, Start: []int{0, 1, 3, 5}, Index: []int32{0, 1, 2, 0, 3}, Value: []float32{1, 0.9, 0.25, 0.3, 0}}}
-	read := func(path string) (*Memberships, error) { return ReadMemberships(path, annsTerms) }
+	read := func(path string) (*Memberships, error) { return ReadMemberships(path, annsTerms, Format{}) }
 	sameInEveryForm(t, "user,image,class,value\nann,p2,dark,low\nann,p10,classic,Very_High\nbob,p2,classic,low\n"+
 		"bob,p10,dark,0\nbob,p2,dark,NA\nMüller,p2,classic,high\n", false, want, read)
 	var b strings.Builder
@@ -66,14 +66,14 @@ func TestReadTrust(t *testing.T) {
 	want := &TrustList{ByUser: map[string][]TrustEntry{"ann": {{1, 0.25}, {0, 0.5}}, "Müller": {{0, 1}}}}
 	sameInEveryForm(t, "user,evaluator,confidence\nann,Müller,low\nann,edge detector,0.5\nMüller,edge detector,high\n", false, want,
 		func(path string) (*TrustList, error) {
-			return ReadTrust(path, annsTerms, []string{"edge detector", "Müller"})
+			return ReadTrust(path, annsTerms, []string{"edge detector", "Müller"}, Format{})
 		})
 }
 
 func TestReadAttributes(t *testing.T) {
 	want := &Attributes{Images: []string{"p2", "p1"}, Columns: []Attribute{{Name: "cost", Numbers: []float64{4500.5, math.NaN()}}, {Name: "artist", Text: []string{"Dürer", "7"}}}}
 	sameInEveryForm(t, "image,cost,artist\np2,4500.5,Dürer\np1,NA,7\n", true, want, func(path string) (*Attributes, error) {
-		a, err := ReadAttributes(path)
+		a, err := ReadAttributes(path, Format{})
 		if err == nil {
 			wantError(t, path, a.Columns[1].NotNumber, `("artist"): "Dürer" is not a number`)
 			a.Columns[0].Text, a.Columns[1].NotNumber = nil, nil
@@ -85,18 +85,19 @@ func TestReadAttributes(t *testing.T) {
 func TestReadImageTable(t *testing.T) {
 	want := &ImageTable{Images: []string{"c", "a", "b"}, Databases: []string{"d2", "d10"}, Features: []string{"f1", "f2"},
 		Concept: []int{1, 0, 1}, Concepts: []string{"Küste", "sky"},
-		Corpus: &retrieval.Corpus{Features: &algos.Matrix{Rows: 3, Cols: 2, Data: []float32{0.75, 0.25, 0, 0, 0.1, 0.9}}, Database: []int{1, 0, 0}, Databases: 2}}
-	sameInEveryForm(t, "image,database,concept,f1,f2\nc,d10,sky,4.5,1.5\na,d2,Küste,0,0\nb,d2,sky,0.1,0.9\n", false, want, ReadImageTable)
-	sameInEveryForm(t, "f1,Label,DB,note,f2,File name\n3,sky,d10,ok,1,c\n0,Küste,d2,,0,a\n1,sky,d2,,9,b\n", true, want, ReadImageTable)
+		Corpus: &retrieval.Corpus{Features: &algos.Matrix{Rows: 3, Cols: 2, Data: []float32{4.5, -1.5, 0, 0, 1, 9}}, Database: []int{1, 0, 0}, Databases: 2}}
+	read := func(path string) (*ImageTable, error) { return ReadImageTable(path, Format{}) }
+	sameInEveryForm(t, "image,database,concept,f1,f2\nc,d10,sky,4.5,-1.5\na,d2,Küste,0,0\nb,d2,sky,1,9\n", false, want, read)
+	sameInEveryForm(t, "f1,Label,DB,note,f2,File name\n4.5,sky,d10,ok,-1.5,c\n0,Küste,d2,,0,a\n1,sky,d2,,9,b\n", true, want, read)
 	var b strings.Builder
 	_ = want.Write(&b)
-	sameInEveryForm(t, b.String(), false, want, ReadImageTable)
+	sameInEveryForm(t, b.String(), false, want, read)
 }
 
 func TestPhotoFeaturesReturnToTheirOrder(t *testing.T) {
 	names := features.ImageFeatureNames()
 	slices.Reverse(names)
-	table, err := ReadImageTable(saved(t, "image,database,"+strings.Join(names, ",")+"\na,d,"+strings.Repeat("0,", 18)+"1\n"))
+	table, err := ReadImageTable(saved(t, "image,database,"+strings.Join(names, ",")+"\na,d,"+strings.Repeat("0,", 18)+"1\n"), Format{})
 	if err != nil || table.Features[0] != "black" || table.Corpus.Features.Data[0] != 1 {
 		t.Errorf("got %v and %v", table, err)
 	}
@@ -107,7 +108,7 @@ var traceImages = []string{"a", "b", "c", "ü"}
 func TestReadTrace(t *testing.T) {
 	// q4 repeats q1; q3 has the same images but another query image.
 	want := &QueryLog{Patterns: []retrieval.Pattern{{Query: 2, Images: []int{0, 1, 2}, Freq: 3.5}, {Query: 3, Images: []int{3}, Freq: 7}, {Query: 0, Images: []int{0, 1, 2}, Freq: 1}}}
-	read := func(path string) (*QueryLog, error) { return ReadTrace(path, traceImages) }
+	read := func(path string) (*QueryLog, error) { return ReadTrace(path, traceImages, Format{}) }
 	sameInEveryForm(t, "query,image,freq\nq1,c,2.5\nq2,ü,7\nq1,a,2.5\nq1,b,\nq3,a,\nq3,b,\nq3,c,\nq4,c,\nq4,b,\nq4,a,\nq4,a,\n", false, want, read)
 	var b strings.Builder
 	_ = WriteTrace(&b, want.Patterns, traceImages)
@@ -119,12 +120,12 @@ func TestReadTrace(t *testing.T) {
 // fileReaders reads each format, and keeps only the error.
 var fileReaders = map[string]func(path string) error{
 	"ratings":     func(path string) error { _, err := ReadRatings(path, RatingsOptions{}); return err },
-	"memberships": func(path string) error { _, err := ReadMemberships(path, annsTerms); return err },
-	"terms":       func(path string) error { _, err := ReadTerms(path); return err },
-	"trust":       func(path string) error { _, err := ReadTrust(path, nil, []string{"bob"}); return err },
-	"attributes":  func(path string) error { _, err := ReadAttributes(path); return err },
-	"table":       func(path string) error { _, err := ReadImageTable(path); return err },
-	"trace":       func(path string) error { _, err := ReadTrace(path, traceImages); return err },
+	"memberships": func(path string) error { _, err := ReadMemberships(path, annsTerms, Format{}); return err },
+	"terms":       func(path string) error { _, err := ReadTerms(path, Format{}); return err },
+	"trust":       func(path string) error { _, err := ReadTrust(path, nil, []string{"bob"}, Format{}); return err },
+	"attributes":  func(path string) error { _, err := ReadAttributes(path, Format{}); return err },
+	"table":       func(path string) error { _, err := ReadImageTable(path, Format{}); return err },
+	"trace":       func(path string) error { _, err := ReadTrace(path, traceImages, Format{}); return err },
 }
 
 var badTables = []struct{ format, text, want string }{
@@ -144,7 +145,7 @@ var badTables = []struct{ format, text, want string }{
 	{"attributes", "image,cost\np1,1\np1,2\n", `line 3, column 1 ("image"): image "p1" is also on line 2`},
 	{"attributes", "image,cost,Cost\np1,1,2\n", "column 2 has the same name"},
 	{"attributes", "image,cost\np1,\"4,500\"\n", "a decimal mark or a thousands separator"},
-	{"table", "image,database,f\na,d,-1\n", `line 2, column 3 ("f"): "-1" is not a number of 0 or more`},
+	{"table", "image,database,f\na,d,1x\n", `line 2, column 3 ("f"): "1x" is not a number`},
 	{"table", "image,database,f\na,d,1\nb,d,\n", "line 3, column 3"},
 	{"table", "image,database,f\na,d,1\na,e,1\n", "also on line 2"},
 	{"table", "image,f1,f2\na,1,2\n", "expected the columns image, database"},
@@ -179,9 +180,6 @@ func FuzzUsersFiles(f *testing.F) {
 		var values []float32
 		if ratings, err := ReadRatings(path, RatingsOptions{Duplicates: "mean"}); err == nil {
 			values = ratings.Cells.Value
-		}
-		if table, err := ReadImageTable(path); err == nil {
-			values = append(values, table.Corpus.Features.Data...)
 		}
 		if slices.ContainsFunc(values, func(x float32) bool { return !(x >= 0 && x <= 1.00001) }) {
 			t.Errorf("values beyond 0 to 1: %v", values)

@@ -42,10 +42,23 @@ func (t *Terms) of(user string) map[string]float64 {
 	return t.own[composed(user)]
 }
 
-// isName reports whether a cell that should hold a value can only be a header.
-func (t *Terms) isName(user, cell string) bool {
-	_, known := t.Value(user, cell)
-	return !known && delimited.IsText(cell) && userColumn.In([]string{user}) == 0
+// placeColumns finds the header and the columns of a table whose last column holds
+// a value or a word for one.
+func placeColumns(r *delimited.Reader, terms *Terms, columns []delimited.Column) []int {
+	last := len(columns) - 1
+	r.Header(func(first []string) bool {
+		col := append(r.Places(columns[last]), last)[0]
+		if col >= len(first) {
+			return false
+		}
+		_, known := terms.Value(first[0], first[col])
+		// A word that is no term may be a slip in a row of data, and is then reported.
+		return !known && delimited.IsText(first[col]) && (r.Told(columns[last]) || isNamed(first[col], columns[last]) || slices.Equal(columns[1], termColumn))
+	}, columns...)
+	time := r.Place(timeColumn)
+	at := r.Require(columns, time)
+	r.NoteUnused(append(at, time)...)
+	return at
 }
 
 // read returns the number or the user's word in a cell, or false for a hole.
@@ -58,7 +71,8 @@ func (t *Terms) read(r *delimited.Reader, col int, user string) (float64, bool) 
 		return x, true
 	}
 	cell := r.Cell(col)
-	if x, ok = t.Value(user, cell); !ok && !delimited.IsHole(cell) {
+	x, ok = t.Value(user, cell)
+	if !ok && !delimited.IsHole(cell) {
 		words := maps.Clone(usualTerms)
 		maps.Copy(words, t.of(user))
 		r.Fail(col, "%.40q is neither a number nor a term of user %.40q (--terms); %s", cell, user, suggest.Hint(cell, slices.Sorted(maps.Keys(words))))
@@ -67,9 +81,10 @@ func (t *Terms) read(r *delimited.Reader, col int, user string) (float64, bool) 
 }
 
 // ReadTerms reads the columns user, term and value.
-func ReadTerms(path string) (*Terms, error) {
-	return delimited.Read(path, func(r *delimited.Reader) (*Terms, error) {
-		at := r.Columns(func(cells []string) bool { return delimited.IsText(cells[2]) }, userColumn, termColumn, valueColumn)
+func ReadTerms(path string, format Format) (*Terms, error) {
+	columns := []delimited.Column{userColumn, termColumn, valueColumn}
+	return delimited.Read(path, format.options("", columns...), func(r *delimited.Reader) (*Terms, error) {
+		at := placeColumns(r, nil, columns)
 		t := &Terms{own: map[string]map[string]float64{}}
 		lines := pairLines{}
 		for r.Next() {
@@ -81,7 +96,8 @@ func ReadTerms(path string) (*Terms, error) {
 			if delimited.IsNumber(r.Cell(at[1])) {
 				r.Fail(at[1], "a term must be a word, since numbers are used as given")
 			}
-			if lines.add(r, user, "term", word); t.own[user] == nil {
+			lines.add(r, user, "term", word)
+			if t.own[user] == nil {
 				t.own[user] = map[string]float64{}
 			}
 			t.own[user][word] = x
@@ -97,7 +113,7 @@ type pairLines map[[2]string]int
 // add fails if the pair has stood before.
 func (p pairLines) add(r *delimited.Reader, user, kind, name string) {
 	if line, ok := p[[2]string{user, name}]; ok {
-		r.Fail(-1, "user %.40q already has the %s %.40q on line %d; keep one of the two", user, kind, name, line)
+		r.Fail(-1, "user %.40q already has the %s %.40q on %s; keep one of the two", user, kind, name, r.Where(line))
 	}
 	checkLimit(r, len(p), maxIDs, "row")
 	p[[2]string{user, name}] = r.Line
@@ -119,9 +135,10 @@ type TrustEntry struct {
 // ReadTrust reads the columns user, evaluator and confidence. An evaluator must
 // be one of evaluators: the users of the memberships. A confidence is a number
 // or a word of the trusting user's, as in ReadMemberships.
-func ReadTrust(path string, terms *Terms, evaluators []string) (*TrustList, error) {
-	return delimited.Read(path, func(r *delimited.Reader) (*TrustList, error) {
-		at := r.Columns(func(cells []string) bool { return terms.isName(cells[0], cells[2]) }, userColumn, evaluatorColumn, confidenceColumn)
+func ReadTrust(path string, terms *Terms, evaluators []string, format Format) (*TrustList, error) {
+	columns := []delimited.Column{userColumn, evaluatorColumn, confidenceColumn}
+	return delimited.Read(path, format.options("", columns...), func(r *delimited.Reader) (*TrustList, error) {
+		at := placeColumns(r, terms, columns)
 		t := &TrustList{ByUser: map[string][]TrustEntry{}}
 		places, lines := placesOf(evaluators), pairLines{}
 		for r.Next() {

@@ -1,113 +1,280 @@
 package dataset
 
 import (
-	"encoding/binary"
+	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/suggest"
+	"github.com/cbirlab/cbirlab/sim"
 )
 
 // QueryLog is a trace read from a file.
 type QueryLog struct {
 	// Patterns holds the distinct queries, in the order that they first appear.
 	Patterns []retrieval.Pattern
+	// Times is nil unless it was asked for. Patterns then holds every query, and
+	// Times the earliest time of each.
+	Times []float64
+	// Skipped counts the rows that were left out because their image, or their
+	// query's first image, is not in the table.
+	Skipped int
 	// Summary says in one line what was read.
 	Summary string
 }
 
-// ReadTrace reads the columns query, image and perhaps freq. The rows of one
-// query list its images, the query image first; each must be one of images.
-// A query's frequency is 1 unless some of its rows give one. Queries with the
-// same query image and the same images merge, and their frequencies add.
-func ReadTrace(path string, images []string) (*QueryLog, error) {
-	return delimited.Read(path, func(r *delimited.Reader) (*QueryLog, error) {
-		places := placesOf(images)
-		query, image, freq := traceHeader(r, places)
-		var queries idSet
-		var patterns []retrieval.Pattern
-		var freqLines []int
-		for rows := 1; r.Next(); rows++ {
-			q, id := int(queries.read(r, query)), r.ID(image)
-			i, known := places[id]
-			if !known {
-				i, known = places[composed(id)]
-			}
-			if !known {
-				r.Fail(image, "image %.80q is not in the image table; %s", id, suggest.Hint(id, images))
-			}
-			checkLimit(r, rows, maxEntries, "row")
-			if q == len(patterns) {
-				patterns, freqLines = append(patterns, retrieval.Pattern{Query: i, Freq: 1}), append(freqLines, 0)
-			}
-			p := &patterns[q]
-			p.Images = append(p.Images, i)
-			if freq < 0 || freq >= len(r.Cells) || delimited.IsHole(r.Cells[freq]) {
-				continue
-			}
-			x, ok := r.Number(freq)
-			if !ok || x < 1e-18 {
-				r.Fail(freq, "%.40q is not a number above 0", r.Cells[freq])
-			} else if freqLines[q] > 0 && x != p.Freq {
-				r.Fail(freq, "query %.40q has the frequency %g here and %g on line %d; a query has one", queries.names[q], x, p.Freq, freqLines[q])
-			}
-			p.Freq, freqLines[q] = x, r.Line
+// ReadTrace reads the columns query and image, and perhaps freq and relevance. The
+// rows of one query list the images that its user marked, the query image first. A
+// row whose relevance is 0 or less is not marked, and one whose image is not among
+// images is skipped. A query's frequency is 1 unless some of its rows give one.
+// Queries with the same query image and the same images merge, and their
+// frequencies add.
+func ReadTrace(path string, images []string, format Format) (*QueryLog, error) {
+	f, err := readTraceFile(path, format, knownImages(images), false)
+	return f.log(nil, len(images)), err
+}
+
+// traceIDs numbers the images that traces name: by a table's rows if there is one,
+// and otherwise as they appear.
+type traceIDs struct {
+	table  []string
+	places map[string]int
+	found  idSet
+}
+
+func knownImages(images []string) *traceIDs {
+	return &traceIDs{table: images, places: placesOf(images)}
+}
+
+// read returns the image in a column of the current row, or -1.
+func (t *traceIDs) read(r *delimited.Reader, col int) int {
+	if t.places == nil {
+		return int(t.found.read(r, col))
+	}
+	return t.place(r.ID(col))
+}
+
+func (t *traceIDs) place(id string) int {
+	i, known := t.places[id]
+	if !known {
+		i, known = t.places[composed(id)]
+	}
+	if !known {
+		return -1
+	}
+	return i
+}
+
+// traceFile is a trace being read.
+type traceFile struct {
+	*delimited.Reader
+	query, image, freq, relevance, time int // columns, or -1
+
+	queries   idSet
+	patterns  []retrieval.Pattern // Query is -1 if the table lacks that image
+	lines     []int               // the first of each query
+	freqLines []int
+	times     []float64
+
+	rows, unmarked, unknown, skipped int
+	firstUnknown                     delimited.Row // its line, and its image
+}
+
+func readTraceFile(path string, format Format, ids *traceIDs, withTimes bool) (*traceFile, error) {
+	options := format.options(traceColumnsFlag, queryColumn, imageColumn, freqColumn, relevanceColumn, timeColumn)
+	return delimited.Read(path, options, func(r *delimited.Reader) (*traceFile, error) {
+		f := &traceFile{Reader: r}
+		f.placeColumns(ids)
+		var times *timeReader
+		if withTimes {
+			times = newTimeReader(r, f.time, "data.trace_columns")
 		}
-		if len(patterns) == 0 {
+		for r.Next() {
+			f.readRow(ids, times)
+		}
+		// A few rows may name photos that have since been deleted. If most do, the
+		// trace belongs to another table.
+		switch {
+		case f.rows == 0:
 			return nil, r.ErrorAt(0, -1, "found no queries")
+		case r.Err() != nil:
+			return nil, r.Err()
+		case 2*f.unknown > f.rows || f.skipped+f.unmarked == f.rows:
+			id := f.firstUnknown.Cells[0]
+			return nil, r.ErrorAt(f.firstUnknown.Line, f.image, "image %.80q is not in the image table; %s The table lacks the images of %d of the trace's %s",
+				id, suggest.Hint(id, ids.table), f.unknown, delimited.Count(f.rows, "row"))
 		}
-		if freq < 0 {
-			r.Note("no freq column")
-		}
-		log := &QueryLog{Patterns: mergeIdentical(patterns)}
-		log.Summary = r.Describe("%s, %d distinct, reaching %d of %s", delimited.Count(len(patterns), "query"), len(log.Patterns),
-			countAccessed(log.Patterns, len(images)), delimited.Count(len(images), "image"))
-		return log, nil
+		return f, nil
 	})
 }
 
-// traceHeader returns the places of the columns; freq is -1 if there is none.
-func traceHeader(r *delimited.Reader, images map[string]int) (query, image, freq int) {
-	if at := r.Find(queryColumn, imageColumn); at != nil {
-		freq = r.Place(freqColumn)
-		return at[0], at[1], freq
-	}
-	r.SkipTitles()
-	first := r.Head[0].Cells
+func (f *traceFile) placeColumns(ids *traceIDs) {
+	// With no known name, the first row is a header only if it has text above numbers.
+	f.Header(func(first []string) bool {
+		last := min(len(first)-1, 2)
+		return last > 0 && ids.place(first[1]) < 0 && delimited.IsText(first[last]) && f.Any(1, last, delimited.IsNumber) && !f.Any(1, last, delimited.IsText)
+	}, queryColumn, imageColumn)
+	f.freq, f.relevance, f.time = f.Place(freqColumn), f.Place(relevanceColumn), f.Place(timeColumn)
 	columns := []delimited.Column{queryColumn, imageColumn}
-	if len(first) > 2 && r.Any(0, 2, delimited.IsNumber) && !r.Any(0, 2, isTimestamp) {
-		columns = append(columns, freqColumn)
+	// Unless the first two are named, a third column is the frequency or the time.
+	if (f.Place(queryColumn) < 0 || f.Place(imageColumn) < 0) && max(f.freq, f.relevance, f.time) < 0 && !f.Told(freqColumn) {
+		if third := f.Others(-1); len(third) > 2 && holdsTimes(f.Reader, third[2]) {
+			f.time = third[2]
+		} else if len(third) > 2 && f.Any(0, third[2], delimited.IsNumber) {
+			f.freq = third[2]
+		}
 	}
-	// Unless it has a name for the frequency, a first row that names an unknown
-	// image is a fault, not a header.
-	at := append(r.Columns(func([]string) bool {
-		_, known := images[composed(first[1])]
-		return !known && len(columns) > 2 && delimited.IsText(first[2])
-	}, columns...), -1)
-	return at[0], at[1], at[2]
+	at := f.Require(columns, f.freq, f.relevance, f.time)
+	f.query, f.image = at[0], at[1]
+	used := append(at, f.freq, f.relevance, f.time)
+	for _, col := range f.Others(used...) {
+		judges := f.Any(0, col, func(cell string) bool { marked, ok := yesOrNo(cell); return ok && !marked }) &&
+			!f.Any(0, col, func(cell string) bool { _, ok := yesOrNo(cell); return !ok && !delimited.IsHole(cell) })
+		if judges && f.relevance < 0 && !f.Told(relevanceColumn) {
+			f.Refuse(f.Label(col)+" may say which images were marked",
+				fmt.Sprintf("If it does, give --trace-columns relevance=%s, and if not, relevance=none (data.trace_columns).", f.Spell(col)))
+		}
+	}
+	f.NoteUnused(used...)
 }
 
-// mergeIdentical sorts each pattern's images and merges equal patterns, in place.
-func mergeIdentical(patterns []retrieval.Pattern) []retrieval.Pattern {
-	merged, seen := patterns[:0], map[string]int{}
-	var key []byte
-	for _, p := range patterns {
-		slices.Sort(p.Images)
-		p.Images = slices.Compact(p.Images)
-		key = binary.AppendUvarint(key[:0], uint64(p.Query))
-		for _, i := range p.Images {
-			key = binary.AppendUvarint(key, uint64(i))
+// yesOrNo reads a judgement that is a word, 0, 1 or -1.
+func yesOrNo(cell string) (yes, ok bool) {
+	switch strings.ToLower(cell) {
+	case "1", "1.0", "true", "yes", "y":
+		return true, true
+	case "0", "0.0", "-1", "false", "no", "n":
+		return false, true
+	}
+	return false, false
+}
+
+func (f *traceFile) readRow(ids *traceIDs, times *timeReader) {
+	f.rows++
+	checkLimit(f.Reader, f.rows, maxEntries, "row")
+	q, image := int(f.queries.read(f.Reader, f.query)), ids.read(f.Reader, f.image)
+	first := q == len(f.patterns)
+	if first {
+		f.patterns = append(f.patterns, retrieval.Pattern{Query: image, Freq: 1})
+		f.lines, f.freqLines = append(f.lines, f.Line), append(f.freqLines, 0)
+	}
+	if times != nil {
+		if first {
+			f.times = append(f.times, math.Inf(1))
 		}
-		if k, ok := seen[string(key)]; ok {
-			merged[k].Freq += p.Freq
-		} else {
-			seen[string(key)], merged = len(merged), append(merged, p)
+		f.times[q] = min(f.times[q], times.read(f.Reader))
+	}
+	if image < 0 {
+		f.unknown++
+		if f.unknown == 1 {
+			f.firstUnknown = delimited.Row{Line: f.Line, Cells: []string{strings.Clone(f.Cell(f.image))}}
 		}
 	}
-	return merged
+	switch p := &f.patterns[q]; {
+	case image < 0 || p.Query < 0:
+		f.skipped++
+	case f.isMarked(first):
+		p.Images = append(p.Images, image)
+	default:
+		f.unmarked++
+	}
+	f.readFreq(q)
+}
+
+// isMarked reads the current row's relevance. A query's first row needs none.
+func (f *traceFile) isMarked(first bool) bool {
+	if f.relevance < 0 || first && delimited.IsHole(f.Cell(f.relevance)) {
+		return true
+	}
+	marked, ok := yesOrNo(f.Cell(f.relevance))
+	if !ok {
+		var x float64
+		x, ok = f.Number(f.relevance)
+		marked = x > 0
+	}
+	if !ok {
+		f.Fail(f.relevance, "%.40q is not a number, yes or no; if the column does not say which images were marked, give --trace-columns relevance=none (data.trace_columns)", f.Cell(f.relevance))
+	} else if first && !marked {
+		f.Fail(f.relevance, "the first row of a query is its query image, and this one is judged not relevant; put the query image first")
+	}
+	return marked
+}
+
+func (f *traceFile) readFreq(q int) {
+	if f.freq < 0 || f.freq >= len(f.Cells) || delimited.IsHole(f.Cells[f.freq]) {
+		return
+	}
+	x, ok := f.Number(f.freq)
+	p := &f.patterns[q]
+	if !ok || x < 1e-18 {
+		f.Fail(f.freq, "%.40q is not a number above 0; if the column says which images were marked, give --trace-columns relevance=%d (data.trace_columns)", f.Cells[f.freq], f.freq+1)
+	} else if f.freqLines[q] > 0 && x != p.Freq {
+		f.Fail(f.freq, "query %.40q has the frequency %g here and %g on %s; a query has one", f.queries.names[q], x, p.Freq, f.Where(f.freqLines[q]))
+	}
+	p.Freq, f.freqLines[q] = x, f.Line
+}
+
+// log returns the trace, or nil for no file. Unless rank is nil, it gives each
+// image a new number.
+func (f *traceFile) log(rank []int32, images int) *QueryLog {
+	if f == nil {
+		return nil
+	}
+	log := &QueryLog{Patterns: f.patterns[:0], Times: f.times[:0], Skipped: f.skipped}
+	for q, p := range f.patterns {
+		if p.Query < 0 {
+			continue
+		}
+		if rank != nil {
+			p.Query = int(rank[p.Query])
+			for k, i := range p.Images {
+				p.Images[k] = int(rank[i])
+			}
+		}
+		slices.Sort(p.Images)
+		p.Images = slices.Compact(p.Images)
+		log.Patterns = append(log.Patterns, p)
+		if f.times != nil {
+			log.Times = append(log.Times, f.times[q])
+		}
+	}
+	counts := delimited.Count(len(log.Patterns), "query")
+	if f.times == nil {
+		log.Patterns = sim.MergePatterns(log.Patterns)
+		counts += fmt.Sprintf(", %d distinct", len(log.Patterns))
+	}
+	if f.freq < 0 {
+		f.Note("no freq column")
+	}
+	if f.relevance >= 0 {
+		f.Note("%s not marked in %s", delimited.Count(f.unmarked, "row"), f.Label(f.relevance))
+	}
+	if f.skipped > 0 {
+		f.Note("skipped %s, as the table lacks their image or their query's first, such as %.80q on %s",
+			delimited.Count(f.skipped, "row"), f.firstUnknown.Cells[0], f.Where(f.firstUnknown.Line))
+	}
+	log.Summary = f.Describe("%s, reaching %d of %s", counts, countAccessed(log.Patterns, images), delimited.Count(images, "image"))
+	return log
+}
+
+// checkApart refuses a test trace that has a query of the training trace: one with
+// the same id and the same images. Under another id it is only a repeat.
+func (f *traceFile) checkApart(train *traceFile) error {
+	images := func(p retrieval.Pattern) []int { return slices.Compact(slices.Sorted(slices.Values(p.Images))) }
+	places := placesOf(train.queries.names)
+	for q, id := range f.queries.names {
+		p := f.patterns[q]
+		if k, ok := places[id]; ok && p.Query >= 0 && p.Query == train.patterns[k].Query && slices.Equal(images(p), images(train.patterns[k])) {
+			return f.ErrorAt(f.lines[q], -1, "query %.40q, with the same images, is also on %s of the training trace; the two files must not overlap",
+				id, train.Where(train.lines[k]))
+		}
+	}
+	return nil
 }
 
 func countAccessed(patterns []retrieval.Pattern, images int) int {

@@ -164,7 +164,7 @@ func TestPhotoFolder(t *testing.T) {
 	var text strings.Builder
 	table := folder.Table(one, features.DefaultColourFloor)
 	_ = table.Write(&text)
-	again, err := dataset.ReadImageTable(saved(t, text.String()))
+	again, err := dataset.ReadImageTable(saved(t, text.String()), dataset.Format{})
 	if diff := cmp.Diff(table, again, cmpopts.IgnoreFields(dataset.ImageTable{}, "Summary")); err != nil || diff != "" {
 		t.Errorf("the table does not read back: %v %s", err, diff)
 	}

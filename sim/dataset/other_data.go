@@ -1,0 +1,130 @@
+package dataset
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/delimited"
+)
+
+// Tables hold numbers that are neither ratings nor features: ids, times, ages and
+// averages. The tests here find such columns in the first rows. They never drop
+// one: the file is refused until the user says which columns are meant.
+
+var (
+	idName = regexp.MustCompile(`^(?i:[ui]?id|item|user|isbn)$|[ _.-](?i:id)$|[a-z]I[dD]$`)
+
+	notRatings = delimited.Column{"age", "sex", "gender", "year", "zip", "zipcode", "income", "occupation", "duration",
+		"average", "avg", "mean", "median", "total", "sum", "averagerating", "avgrating", "meanrating", "averagescore", "meanscore", "totalscore"}
+	notFeatures = delimited.Column{"id", "index", "idx", "row", "no", "number", "target", "fold", "split", "cluster", "year"}
+)
+
+// namesID reports whether a header says that its column holds ids.
+func namesID(name string) bool {
+	folded := delimited.Fold(name)
+	return idName.MatchString(delimited.WithoutSuffix(name)) ||
+		len(folded) > 2 && folded[len(folded)-2:] == "id" && isNamed(folded, userColumn, itemColumn, rowsOfItems)
+}
+
+func isNamed(name string, columns ...delimited.Column) bool {
+	return slices.ContainsFunc(columns, func(c delimited.Column) bool { return c.In([]string{name}) == 0 })
+}
+
+// namesOtherData reports whether a column's header says that it holds no ratings.
+func (f *ratingsFile) namesOtherData(col int) bool {
+	return f.Names != nil && (namesID(f.Names[col]) || isNamed(f.Names[col], notRatings, timeColumn))
+}
+
+// holdsTimes reports whether a column has times and nothing else.
+func holdsTimes(r *delimited.Reader, col int) bool {
+	return r.Any(0, col, isTime) && !r.Any(0, col, func(cell string) bool { return !isTime(cell) && !delimited.IsHole(cell) })
+}
+
+// columnSample describes the numbers in the first rows of a column.
+type columnSample struct {
+	col               int
+	low, median, high float64
+	full              bool // half of its cells or more are numbers, as with any id or age
+}
+
+// plainRatings returns those of a wide file's columns that nothing speaks against:
+// not their name, nor a scale of their own, nor being the others' mean or sum.
+func (f *ratingsFile) plainRatings(cols []int) []int {
+	odd := map[int]bool{}
+	var samples []columnSample
+	for _, col := range cols {
+		x := slices.DeleteFunc(f.Numbers(col), func(x float64) bool { return math.IsNaN(x) || slices.Contains(f.missing, x) })
+		slices.Sort(x)
+		full := 2*len(x) >= len(f.Head)
+		if full && (f.namesOtherData(col) || holdsTimes(f.Reader, col)) {
+			odd[col] = true
+		} else if len(x) > 0 {
+			samples = append(samples, columnSample{col, x[0], x[len(x)/2], x[len(x)-1], full})
+		}
+	}
+	// The lower half of the columns sets the scale, and each further one widens it
+	// unless it lies further above than the scale is wide.
+	slices.SortStableFunc(samples, func(a, b columnSample) int { return cmp.Compare(a.median, b.median) })
+	low, high := math.Inf(1), math.Inf(-1)
+	for i, s := range samples {
+		if i > 0 && i >= len(samples)/2 && s.full && s.median > max(2*high-low, 10) && s.median > f.opt.Range[1] && !isUsualCode(s.median) {
+			odd[s.col] = true
+		} else {
+			low, high = min(low, s.low), max(high, s.high)
+		}
+	}
+	cols = slices.DeleteFunc(slices.Clone(cols), func(col int) bool { return odd[col] })
+	if f.lastSumsUp(cols) {
+		return cols[:len(cols)-1]
+	}
+	return cols
+}
+
+// lastSumsUp reports whether the last of four or more columns is the mean or the
+// sum of the others, to one decimal, in each of three or more rows.
+func (f *ratingsFile) lastSumsUp(cols []int) bool {
+	if len(cols) < 4 {
+		return false
+	}
+	sums, counts := make([]float64, len(f.Head)), make([]float64, len(f.Head))
+	for _, col := range cols[:len(cols)-1] {
+		for i, x := range f.Numbers(col) {
+			if !math.IsNaN(x) {
+				sums[i], counts[i] = sums[i]+x, counts[i]+1
+			}
+		}
+	}
+	isMean, isSum, telling := true, true, 0
+	before := f.Numbers(cols[len(cols)-2])
+	for i, x := range f.Numbers(cols[len(cols)-1]) {
+		if counts[i] > 0 {
+			mean := sums[i] / counts[i]
+			isMean, isSum = isMean && math.Abs(x-mean) <= 0.0501, isSum && math.Abs(x-sums[i]) <= 0.0501
+			if before[i] != mean { // a row of equal ratings shows nothing
+				telling++
+			}
+		}
+	}
+	return (isMean || isSum) && len(f.Head) >= 3 && telling >= 2
+}
+
+// plainFeatures returns those of an image table's columns that are not named as
+// something else, and do not count the rows or hold times.
+func plainFeatures(r *delimited.Reader, cols []int) []int {
+	fractions := slices.ContainsFunc(cols, func(col int) bool {
+		return slices.ContainsFunc(r.Numbers(col), func(x float64) bool { return x-math.Floor(x) > 0 })
+	})
+	return slices.DeleteFunc(slices.Clone(cols), func(col int) bool {
+		if r.Names != nil && (namesID(r.Names[col]) || isNamed(r.Names[col], notFeatures, timeColumn, conceptColumn, databaseColumn, imageColumn)) {
+			return true
+		}
+		x := r.Numbers(col)
+		counts := len(x) >= 4
+		for i := range x {
+			counts = counts && x[i] == math.Floor(x[0])+float64(i)
+		}
+		return fractions && (counts || holdsTimes(r, col))
+	})
+}
