@@ -36,7 +36,14 @@ func (f *Fit) Predict(row, col int) float32 {
 
 // PredictRow sets out[p] to the method's guess at column cols[p] of one row.
 func (f *Fit) PredictRow(out []float32, row int, cols []int32) {
+	if f.Estimate != nil || f.Labels == nil || f.Centroids == nil {
+		for p, col := range cols {
+			out[p] = f.Predict(row, int(col))
+		}
+		return
+	}
+	centroid := f.Centroids.Row(f.Labels[row])
 	for p, col := range cols {
-		out[p] = f.Predict(row, int(col))
+		out[p] = centroid[col]
 	}
 }

@@ -122,9 +122,34 @@ func EI(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 
 // EICI runs [EL] and then [Reinterpolate] o.Interpolations times.
 func EICI(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
-	fit, err := EL(x, o, rng)
-	for i := 0; i < o.Interpolations && err == nil; i++ {
-		fit, err = Reinterpolate(x, fit, o, rng)
+	if err := o.checkOn(x); err != nil {
+		return nil, err
+	}
+	return EICIBySteps(x, o, o.Interpolations, func(s Step) (*Fit, error) { return s.Run(rng) })
+}
+
+// Step is one clustering within EICI. Steps can be compared, so a caller can
+// keep the result of one for every method that has it.
+type Step struct {
+	Round   int // 0 is EL, and each later round an interpolation
+	Cells   *Sparse
+	Earlier *Fit // of the round before
+	Options ClusterOptions
+}
+
+// Run carries out the step.
+func (s Step) Run(rng *rand.Rand) (*Fit, error) {
+	if s.Round == 0 {
+		return EL(s.Cells, s.Options, rng)
+	}
+	return Reinterpolate(s.Cells, s.Earlier, s.Options, rng)
+}
+
+// EICIBySteps has run carry out EL and then so many interpolations.
+func EICIBySteps(x *Sparse, o ClusterOptions, interpolations int, run func(Step) (*Fit, error)) (fit *Fit, err error) {
+	o.Interpolations = 1 // no step reads it
+	for round := 0; round <= interpolations && err == nil; round++ {
+		fit, err = run(Step{Round: round, Cells: x, Earlier: fit, Options: o})
 	}
 	return fit, err
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -92,7 +93,11 @@ func TestAMethodsNumbersDoNotDependOnTheOthers(t *testing.T) {
 	} {
 		together := runEmbedded(t, name, 1, sets...)
 		for _, method := range together.Config.MethodNames() {
-			for line := range strings.Lines(trialsText(t, runEmbedded(t, name, 1, append(sets, "methods="+method)...))) {
+			alone := append(slices.Clip(sets), "methods="+method)
+			if method == "cir" { // it reads no model key, so none can be swept
+				alone = append(alone, "model.k=5")
+			}
+			for line := range strings.Lines(trialsText(t, runEmbedded(t, name, 1, alone...))) {
 				if !strings.Contains(trialsText(t, together), line) {
 					t.Fatalf("%s: %s alone gives %s", name, method, line)
 				}

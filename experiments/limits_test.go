@@ -53,7 +53,7 @@ func TestResultsThatCannotBeHeldAreRefused(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = plan.crew([]job{{runs: plan.Config.Runs()}})
+	_, err = plan.sizePool([]job{{runs: plan.Config.Runs()}})
 	wantRefusal(t, err, "fewer points, repeats or methods")
 }
 
@@ -62,8 +62,8 @@ func TestWorkersDoNotMultiplyAnOutsideProgram(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if crew, err := plan.crew(make([]job, MaxWorkers)); err != nil || float64(crew.trials)*processBytes > float64(machine.Memory()) {
-		t.Errorf("%d processes in %d bytes: %v", crew.trials, machine.Memory(), err)
+	if size, err := plan.sizePool(make([]job, MaxWorkers)); err != nil || float64(size.trials)*processBytes > float64(machine.Memory()) {
+		t.Errorf("%d processes in %d bytes: %v", size.trials, machine.Memory(), err)
 	}
 }
 

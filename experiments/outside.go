@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"sync/atomic"
+	"time"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
+	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/program"
 )
 
@@ -16,43 +20,99 @@ import (
 // as long.
 const patience = 3
 
-// outside is one worker's process of one outside method. It starts with the
-// first request, and again after a failure.
+// outside is one worker's process of some outside code. It starts with the first
+// request, and again after a failure.
 type outside struct {
-	spec       *program.Spec
-	parameters []byte
-	echo       io.Writer
-	history    *history
-	process    *program.Process
+	spec    *program.Spec
+	echo    io.Writer
+	history *history
+	process *program.Process
+	asked   bool // by the current run
 }
 
-// history is what all workers have seen of one outside method.
+// history is what all workers have seen of some outside code.
 type history struct{ answers, timeouts atomic.Int64 }
 
-func (o *outside) ask(ctx context.Context, seed uint32, limit int, request, answer any) (err error) {
+// histories holds a *history for each *program.Spec.
+type histories struct{ sync.Map }
+
+// call is outside code with the parameters of one run. It is a study.Program.
+type call struct {
+	*outside
+	parameters []byte
+	limit      int // bytes in an answer
+}
+
+// program returns the worker's process of p, or nil if p is nil.
+func (w *worker) program(p *config.Program, limit int) study.Program {
+	if p == nil {
+		return nil
+	}
+	if w.outsides[p.Spec] == nil {
+		seen, _ := w.history.LoadOrStore(p.Spec, new(history))
+		w.outsides[p.Spec] = &outside{spec: p.Spec, echo: io.Discard, history: seen.(*history)}
+		if w.verbose {
+			w.outsides[p.Spec].echo = w.plan.inputs.Messages
+		}
+	}
+	return call{w.outsides[p.Spec], p.Parameters, limit}
+}
+
+// generator returns the program that makes the data of a point, if one does.
+func (w *worker) generator(point int) study.Program {
+	if d := w.plan.Config.DatasetAt(point); d != nil {
+		return w.program(d.Program, program.MaxAnswer)
+	}
+	return nil
+}
+
+func (o call) Ask(ctx context.Context, seed uint32, request, answer any) (spent time.Duration, err error) {
 	if o.history.answers.Load() == 0 && o.history.timeouts.Load() >= patience {
-		return fmt.Errorf("not tried: the program has timed out %d times and never answered", patience)
+		return 0, fmt.Errorf("not tried: the program has timed out %d times and never answered", patience)
 	}
 	if o.process == nil {
 		if o.process, err = program.Start(o.spec, o.echo); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	if _, err = o.process.Ask(ctx, program.Call{Seed: seed, Parameters: o.parameters, Limit: limit}, request, answer); err == nil {
+	o.asked = true
+	spent, err = o.process.Ask(ctx, program.Call{Seed: seed, Parameters: o.parameters, Limit: o.limit}, request, answer)
+	if err == nil {
 		o.history.answers.Add(1)
 	} else if errors.Is(err, program.ErrTimeout) {
 		o.history.timeouts.Add(1)
 	}
+	return spent, err
+}
+
+// explain ends the processes that a failed run has used, and adds what they wrote
+// to standard error to its error.
+func (w *worker) explain(err error) error {
+	for _, p := range w.plan.Config.Programs() {
+		if o := w.outsides[p.Spec]; o != nil && o.asked {
+			o.asked = false
+			if err != nil {
+				err = o.stop(err)
+			}
+		}
+	}
 	return err
+}
+
+func (w *worker) close() {
+	for _, o := range w.outsides {
+		_ = o.stop(nil) // it returns the cause that it is given
+	}
 }
 
 // stop ends the process, and adds what it wrote to standard error to cause.
 func (o *outside) stop(cause error) error {
-	if o == nil || o.process == nil {
+	if o.process == nil {
 		return cause
 	}
 	stderr := o.process.Stop(cause == nil)
-	if o.process = nil; cause == nil || stderr == "" {
+	o.process = nil
+	if cause == nil || stderr == "" {
 		return cause
 	}
 	return fmt.Errorf("%w\nits stderr:\n  %s", cause, strings.ReplaceAll(stderr, "\n", "\n  "))

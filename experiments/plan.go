@@ -4,55 +4,50 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
-	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/program"
 )
 
 // MaxWorkers is the most workers that a run may have.
 const MaxWorkers = 4096
 
-// Options says how to run a plan. None of them changes a result.
-type Options struct {
-	Workers  int       // 0 means one for each CPU
-	Messages io.Writer // for progress, notes and failed trials; nil discards them
-}
-
 // Plan is a config whose files have been read and whose every sweep point has
 // been checked, ready to run.
 type Plan struct {
 	// Config is the config given, less the reference methods if its data has no
 	// known truth.
-	Config *config.Config
+	Config *Config
 
-	study  runnable
-	inputs *inputs
-	needs  []needs // by point, of its most demanding method
-	order  []int   // the points, with those that share their stages side by side
-	family []int   // by point; equal for those that share their stages
+	inputs *study.Inputs
+	begun  time.Time     // before any file was read
+	notes  []string      // on the data, for the reader of the results
+	needs  []study.Needs // by point, of its most demanding method
+	order  []int         // the points, with those that share their stages side by side
+	family []int         // by point; equal for those that share their stages
 }
 
 // NewPlan checks everything that can be checked before any trial runs.
-func NewPlan(ctx context.Context, c *config.Config, o Options) (*Plan, error) {
+func NewPlan(ctx context.Context, c *Config, o Options) (*Plan, error) {
 	if o.Workers < 0 || o.Workers > MaxWorkers {
 		return nil, fmt.Errorf("%d workers is not allowed; expected 1 to %d", o.Workers, MaxWorkers)
 	}
-	p := &Plan{Config: c, study: studies[slices.Index(Studies(), c.Study)],
-		inputs: &inputs{ctx: ctx, messages: cmp.Or(o.Messages, io.Discard), workers: cmp.Or(o.Workers, machine.CPUs()), begun: time.Now()}}
-	if err := checkPlain(c); err != nil {
+	p := &Plan{Config: c, inputs: study.NewInputs(ctx, o), begun: time.Now()}
+	p.inputs.Repeats, p.inputs.Tuned = c.Repeats, len(c.Candidates) > 0
+	for _, metric := range c.Scored {
+		p.inputs.Metrics = append(p.inputs.Metrics, c.Study.Metrics[metric].Name)
+	}
+	idle, err := c.CheckEffects()
+	if err = cmp.Or(err, checkPlain(c)); err != nil {
 		return nil, err
 	}
-	for _, m := range c.Methods {
-		if m.Program == nil {
-			continue
-		}
-		if _, err := program.Find(m.Program); err != nil {
-			return nil, fmt.Errorf("%s: method.%s.command: %w", c.Source, m.Name, err)
+	for name, outside := range c.Programs() {
+		if _, err := program.Find(outside.Spec); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", c.Source, name, err)
 		}
 	}
 	for point := range c.Points() {
@@ -68,37 +63,70 @@ func NewPlan(ctx context.Context, c *config.Config, o Options) (*Plan, error) {
 	if err := p.dropReferences(); err != nil {
 		return nil, err
 	}
-	for _, note := range p.Config.Notes {
-		fmt.Fprintln(p.inputs.messages, "note:", note)
+	for _, note := range slices.Concat(p.Config.Notes, idle, p.notes) {
+		fmt.Fprintln(p.inputs.Messages, "note:", note)
 	}
 	p.arrange()
 	return p, nil
 }
 
-func (p *Plan) check(point int) (needs, error) {
-	values := p.Config.At(point)
-	top, err := p.study.settle(values, p.inputs)
-	kept := 0.0
-	for i := 0; err == nil && i < len(p.Config.Methods); i++ {
-		m, own := &p.Config.Methods[i], top
-		if len(m.Overrides) > 0 {
-			own, err = p.study.settle(overridden(values, m), p.inputs)
+// check prepares a point for each method and candidate, and returns what the most
+// demanding one needs.
+func (p *Plan) check(point int) (study.Needs, error) {
+	c := p.Config
+	at, err := p.prepare(point)
+	if err != nil {
+		return study.Needs{}, err
+	}
+	top := at.Needs()
+	most, variants := top, 0.0
+	for runner := range c.Runners() {
+		m, own := c.MethodAt(point, runner), top
+		variant, err := p.prepareVariant(point, &m)
+		if err == nil && variant != nil {
+			own = variant.Needs()
 		}
 		if err == nil && m.Program == nil {
-			err = own.refuses[p.Config.Study.Methods[m.Base].Name]
+			err = own.Refused[c.Study.Methods[m.Base].Name]
 		}
 		if err != nil {
-			return needs{}, fmt.Errorf("method.%s: %w", m.Name, err)
+			return most, fmt.Errorf("method.%s: %w", m.Name, err)
 		}
 		if m.Program != nil {
-			own.bytes = max(own.bytes, numberBytes*own.asked)
-		} else if len(m.Overrides) > 0 {
-			kept += own.kept
+			own.Bytes = max(own.Bytes, numberBytes*own.RequestNumbers)
 		}
-		top.bytes, top.scores = max(top.bytes, own.bytes), max(top.scores, own.scores)
+		if variant != nil && runner < len(c.Methods) {
+			variants += own.VariantBytes
+		}
+		most.Bytes, most.Scores = max(most.Bytes, own.Bytes), max(most.Scores, own.Scores)
 	}
-	top.bytes += kept
-	return top.needs, err
+	most.Bytes += variants
+	for _, note := range top.Notes {
+		if d := c.DatasetAt(point); d != nil {
+			note = d.Name + ": " + note
+		}
+		if !slices.Contains(p.notes, note) {
+			p.notes = append(p.notes, note)
+		}
+	}
+	return most, nil
+}
+
+func (p *Plan) prepare(point int) (study.Point, error) {
+	return p.Config.Study.Definition.At(p.Config.At(point), p.inputs)
+}
+
+// prepareVariant prepares the point under a method's own model keys. It returns
+// nil if the method has none.
+func (p *Plan) prepareVariant(point int, m *config.Method) (study.Point, error) {
+	if len(m.Overrides) == 0 {
+		return nil, nil
+	}
+	values := p.Config.At(point)
+	for _, o := range m.Overrides {
+		values[o.Key] = o.Value
+	}
+	return p.Config.Study.Definition.At(values, p.inputs)
 }
 
 // dropReferences leaves out the methods that need a truth that the data lacks.
@@ -109,14 +137,14 @@ func (p *Plan) dropReferences() (err error) {
 			dropped = append(dropped, m.Name)
 		}
 	}
-	if dropped == nil || !slices.ContainsFunc(p.needs, func(n needs) bool { return !n.truth }) {
+	if dropped == nil || !slices.ContainsFunc(p.needs, func(n study.Needs) bool { return n.Real }) {
 		return nil
 	}
 	why := strings.Join(dropped, " and ") + " cannot run on data whose truth is unknown"
 	if len(dropped) == len(p.Config.Methods) {
 		return fmt.Errorf("%s: methods: %s", p.Config.Source, why)
 	}
-	fmt.Fprintln(p.inputs.messages, "note:", why)
+	fmt.Fprintln(p.inputs.Messages, "note:", why)
 	p.Config, err = p.Config.KeepMethods(func(m config.Method) bool { return !m.Reference })
 	return err
 }
@@ -149,27 +177,4 @@ func (p *Plan) arrange() {
 		}
 		p.order[place] = point
 	}
-}
-
-// Generate writes the data of one trial into dir, in the formats of users' files.
-func (p *Plan) Generate(ctx context.Context, point, repeat int, dir string) error {
-	at, threads, err := p.settleOne(point, repeat)
-	if err != nil {
-		return err
-	}
-	return at.generate(&trial{ctx: ctx, seed: p.Config.Seed, repeat: repeat, workers: threads, stages: new(stages)}, dir)
-}
-
-// settleOne prepares the point of a trial that the user has named.
-func (p *Plan) settleOne(point, repeat int) (at settled, threads int, err error) {
-	c := p.Config
-	if point < 0 || point >= c.Points() || repeat < 0 || repeat >= c.Repeats {
-		return at, 0, fmt.Errorf("%s has points 0 to %d and repeats 0 to %d, so no point %d with repeat %d",
-			c.Source, c.Points()-1, c.Repeats-1, point, repeat)
-	}
-	crew, err := p.crew([]job{{point: point}})
-	if err == nil {
-		at, err = p.study.settle(c.At(point), p.inputs)
-	}
-	return at, crew.threads, err
 }

@@ -28,8 +28,9 @@ func (p *Plan) Open(dir string) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
+	manifest.Notes = p.notes
 	s := &Sweep{Folder: store.At(dir, p.Config, manifest), plan: p}
-	if err := cmp.Or(s.CheckApart(), p.inputs.checkUnchanged(p.Config)); err != nil {
+	if err := cmp.Or(s.CheckApart(), p.checkUnchanged()); err != nil {
 		return nil, err
 	}
 	if s.Stored, err = s.Read(); err != nil {
@@ -38,12 +39,12 @@ func (p *Plan) Open(dir string) (*Sweep, error) {
 
 	say := func(count int, format string, args ...any) {
 		if count > 0 {
-			fmt.Fprintf(p.inputs.messages, "%s: %d %s\n", p.Config.Name, count, fmt.Sprintf(format, args...))
+			fmt.Fprintf(p.inputs.Messages, "%s: %d %s\n", p.Config.Name, count, fmt.Sprintf(format, args...))
 		}
 	}
-	done := s.Stored.Table.Count(table.Done)
-	say(done, "of %d method runs are already stored in %s", p.Config.Runs(), dir)
-	if done == p.Config.Runs() {
+	done, all := s.Stored.Table.Count(table.Done)+s.Stored.Table.CandidatesDone(), p.Config.Runs()+p.Config.TuningRuns()
+	say(done, "of %d method runs are already stored in %s", all, dir)
+	if done == all {
 		return s, nil
 	}
 	say(s.Stored.Table.Count(table.Failed), "failed before, and will be retried")
@@ -70,7 +71,7 @@ func (s *Sweep) UnfinishedShards(count int) []int {
 // Fits returns an error if one of the shard's trials, or their results, need more
 // memory than this process may use.
 func (s *Sweep) Fits(shard store.Shard) error {
-	_, err := s.plan.crew(s.plan.share(s.Stored.Table, shard))
+	_, err := s.plan.sizePool(s.plan.share(s.Stored.Table, shard))
 	return err
 }
 

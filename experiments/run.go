@@ -24,7 +24,7 @@ const (
 
 // Run runs every trial afresh and stores nothing. A trial that fails is
 // reported to Messages and marked in the table; it is not an error.
-func (p *Plan) Run(ctx context.Context) (*table.Table, error) {
+func (p *Plan) Run(ctx context.Context) (*Results, error) {
 	t := table.New(p.Config)
 	return t, p.execute(ctx, t, p.share(t, store.Shard{}), nil)
 }
@@ -41,21 +41,40 @@ type execution struct {
 	failures  []int // by method
 	lastError string
 	abandoned bool // the caller has the table back
+	pending   map[tuning]*pending
+}
+
+// tuning names one tuned method in one trial.
+type tuning struct{ point, method, repeat int }
+
+// pending counts the candidates of a tuning that have yet to finish.
+type pending struct {
+	left int
+	done chan struct{} // closed by the last one
 }
 
 func (p *Plan) execute(ctx context.Context, t *table.Table, jobs []job, part *store.Part) error {
-	crew, err := p.crew(jobs)
+	size, err := p.sizePool(jobs)
 	if err != nil {
 		return err
 	}
-	e := &execution{plan: p, queue: queue{family: p.family, fresh: jobs}, part: part, table: t,
-		meter: progress.Start(p.inputs.messages, p.Config.Name, countRuns(jobs)), failures: make([]int, len(p.Config.Methods))}
+	e := &execution{plan: p, queue: queue{family: p.family, fresh: jobs}, part: part, table: t, pending: map[tuning]*pending{},
+		meter: progress.Start(p.inputs.Messages, p.Config.Name, countRuns(jobs)), failures: make([]int, len(p.Config.Methods))}
 	defer e.abandon()
+	for _, j := range jobs {
+		if c := p.Config; j.from >= len(c.Methods) {
+			key := tuning{j.point, c.MethodOf(j.from), j.repeat}
+			if e.pending[key] == nil {
+				e.pending[key] = &pending{done: make(chan struct{})}
+			}
+			e.pending[key].left++
+		}
+	}
 
-	histories := make([]history, len(p.Config.Methods))
+	seen := new(histories)
 	group, working := errgroup.WithContext(ctx)
-	for range crew.trials {
-		group.Go(func() error { return e.work(working, p.newWorker(crew.threads, histories, false)) })
+	for range size.trials {
+		group.Go(func() error { return e.work(working, p.newWorker(size, seen, false)) })
 	}
 	done := make(chan error, 1)
 	go func() { done <- group.Wait() }()
@@ -87,25 +106,29 @@ func (e *execution) abandon() {
 
 func (e *execution) work(ctx context.Context, w *worker) error {
 	defer w.close()
-	c := e.plan.Config
 	for b, position := e.queue.next(nil); b != nil; b, position = e.queue.next(b) {
 		j := b.jobs[position]
-		at, err := e.plan.study.settle(c.At(j.point), e.plan.inputs)
+		at, err := e.plan.prepare(j.point)
 		if err != nil {
 			return err
 		}
-		for method := range c.Methods {
+		for runner := j.from; runner < j.to; runner++ {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			if e.table.Runs(j.point, method)[j.repeat].State == table.Done {
+			if !isDue(e.table, j, runner) {
 				continue
 			}
-			run := w.run(ctx, at, b, position, method)
+			var run table.Run
+			if keysOf, err := e.awaitTuning(ctx, j, runner); err != nil {
+				run = table.Run{State: table.Failed, Error: err.Error()}
+			} else {
+				run = w.run(ctx, at, b, position, keysOf, runner >= len(e.plan.Config.Methods))
+			}
 			if run.State == table.Failed && ctx.Err() != nil {
 				return ctx.Err() // cut short, which is no fault of the method
 			}
-			if err := e.finish(j, method, run); err != nil {
+			if err := e.finish(j, runner, run); err != nil {
 				return err
 			}
 		}
@@ -113,27 +136,56 @@ func (e *execution) work(ctx context.Context, w *worker) error {
 	return nil
 }
 
-func (e *execution) finish(j job, method int, run table.Run) error {
+// awaitTuning returns the runner whose keys to use: for a tuned method, its best
+// candidate. The queue hands out candidates first, so other workers have any that
+// are unfinished.
+func (e *execution) awaitTuning(ctx context.Context, j job, runner int) (int, error) {
+	c := e.plan.Config
+	if runner >= len(c.Methods) || c.Methods[runner].Tuning == nil {
+		return runner, nil
+	}
+	if candidates := e.pending[tuning{j.point, runner, j.repeat}]; candidates != nil {
+		select {
+		case <-candidates.done:
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		}
+	}
+	choice, err := e.table.Tuned(j.point, runner, j.repeat)
+	return choice.Runner, err
+}
+
+func (e *execution) finish(j job, runner int, run table.Run) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.abandoned {
 		return nil
 	}
-	e.table.Runs(j.point, method)[j.repeat] = run
+	e.table.Runs(j.point, runner)[j.repeat] = run
+	method, why := e.plan.Config.MethodOf(runner), run.Error
+	if method != runner {
+		why = "tuning at " + e.plan.Config.CandidateName(runner) + ": " + why
+		candidates := e.pending[tuning{j.point, method, j.repeat}]
+		candidates.left--
+		if candidates.left == 0 {
+			close(candidates.done)
+		}
+	}
 	if run.State == table.Failed {
-		e.reportFailure(j, method, run.Error)
+		e.reportFailure(j, method, why)
 	}
 	e.meter.Add(1)
 	if e.part == nil {
 		return nil
 	}
-	return e.part.Add(j.point, method, j.repeat, &run)
+	return e.part.Add(j.point, runner, j.repeat, &run)
 }
 
 func (e *execution) reportFailure(j job, method int, why string) {
 	c := e.plan.Config
 	name := c.Methods[method].Name
-	if e.failures[method]++; e.failures[method] == failuresShown+1 {
+	e.failures[method]++
+	if e.failures[method] == failuresShown+1 {
 		fmt.Fprintf(e.meter, "further failures of %s are not printed\n", name)
 	} else if e.failures[method] <= failuresShown {
 		if why == e.lastError {

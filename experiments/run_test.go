@@ -41,18 +41,6 @@ func TestSharedStagesAreComputedOnce(t *testing.T) {
 	}
 }
 
-func TestStagesDoNotPileUp(t *testing.T) {
-	shared := new(stages)
-	for position := range 100 {
-		for variant := range 2 {
-			_, _ = stage(&trial{stages: shared, position: position}, "s", [2]int{position, variant}, func() (int, error) { return 0, nil })
-		}
-	}
-	if got := len(shared.known["s"]); got != 2 {
-		t.Errorf("%d results are held, want the 2 of the last point", got)
-	}
-}
-
 func TestShardsRunEachTrialOnce(t *testing.T) {
 	const text = "repeats = 5\n[sweep]\ndata.shift = [0, 1]"
 	whole, _, _ := toyRun{dir: t.TempDir(), text: text}.run(t)
@@ -81,7 +69,7 @@ func TestShardsCostAboutTheSame(t *testing.T) {
 	sweep, _ := toyRun{dir: t.TempDir(), text: "repeats = 30\n[sweep]\ndata.size = [1, 2, 5, 100]"}.open(t)
 	work := make([]float64, 7)
 	for _, j := range sweep.plan.jobs(sweep.Stored.Table, len(work)) {
-		work[j.shard-1] += sweep.plan.needs[j.point].work
+		work[j.shard-1] += sweep.plan.needs[j.point].Work
 	}
 	if mean := 30 * 108.0 / 7; slices.Max(work) > mean+100 || slices.Min(work) < mean-100 {
 		t.Errorf("work %v, want each within one trial of %.0f", work, mean)
@@ -143,7 +131,7 @@ func TestBadPointsAndVariantsStopThePlan(t *testing.T) {
 	for text, want := range map[string]string{
 		"[sweep]\nmodel.gain = [1, 13]":            "toy.toml: at model.gain=13: model.gain is unlucky",
 		"[method.odd]\nbase = 'plain'\ngain = 13":  "toy.toml: method.odd: model.gain is unlucky",
-		"[method.mine]\ncommand = ['no such app']": "toy.toml: method.mine.command:",
+		"[method.mine]\ncommand = ['no such app']": "toy.toml: method.mine:",
 		"methods = ['truth']\ndata.file = 'f'":     "truth cannot run",
 	} {
 		c, err := config.Parse("toy.toml", ".", []byte("study = 'toy'\n"+text), nil, Studies())

@@ -4,47 +4,68 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
 
-// job is a trial that has work left.
+// job is a trial that has work left, or one candidate of tuning on such a trial.
 type job struct {
 	point, repeat int
+	from, to      int // its runners; see Config.Runners
 	shard         int // counts from 1
 	runs          int // methods to run
 }
 
-// jobs returns the unfinished trials, repeat by repeat, so that a run that is
-// stopped early has covered every point equally.
+// jobs returns the unfinished work, repeat by repeat, so that a run that is
+// stopped early has covered every point equally. A trial's candidates come just
+// before its methods, each as a job of its own, so that workers can share them.
 //
 // The shards are consecutive stretches of that order, of equal work, so trials
 // that share their data mostly share a shard. A trial's shard does not depend
 // on what is finished.
 func (p *Plan) jobs(t *table.Table, shards int) []job {
-	var perRepeat float64
-	for _, n := range p.needs {
-		perRepeat += max(n.work, 1)
+	c := p.Config
+	work, perRepeat := make([]float64, c.Points()), 0.0
+	for point := range work {
+		for runner := range c.Runners() {
+			if _, first := c.Slot(point, runner); first {
+				work[point] += max(p.needs[point].Work, 1)
+			}
+		}
+		perRepeat += work[point]
 	}
 	var jobs []job
-	for repeat := range p.Config.Repeats {
+	add := func(j job, from, to int) {
+		j.from, j.to = from, to
+		for runner := from; runner < to; runner++ {
+			if isDue(t, j, runner) {
+				j.runs++
+			}
+		}
+		if j.runs > 0 {
+			jobs = append(jobs, j)
+		}
+	}
+	for repeat := range c.Repeats {
 		before := float64(repeat) * perRepeat
 		for _, point := range p.order {
-			work := max(p.needs[point].work, 1)
 			j := job{point: point, repeat: repeat}
-			j.shard = min(shards, 1+int((before+work/2)/(perRepeat*float64(p.Config.Repeats))*float64(shards)))
-			before += work
-			for method := range p.Config.Methods {
-				if t.Runs(point, method)[repeat].State != table.Done {
-					j.runs++
-				}
+			j.shard = min(shards, 1+int((before+work[point]/2)/(perRepeat*float64(c.Repeats))*float64(shards)))
+			before += work[point]
+			for candidate := len(c.Methods); candidate < c.Runners(); candidate++ {
+				add(j, candidate, candidate+1)
 			}
-			if j.runs > 0 {
-				jobs = append(jobs, j)
-			}
+			add(j, 0, len(c.Methods))
 		}
 	}
 	return jobs
+}
+
+// isDue reports whether the runner has yet to run on the job's trial.
+func isDue(t *table.Table, j job, runner int) bool {
+	_, first := t.Config.Slot(j.point, runner)
+	return first && t.Runs(j.point, runner)[j.repeat].State != table.Done
 }
 
 // share returns the unfinished trials of one shard.
@@ -61,9 +82,9 @@ func (p *Plan) describe(point int) string {
 
 // batch is a run of jobs that share their stages.
 type batch struct {
-	jobs   []job
-	taken  int
-	stages stages
+	jobs  []job
+	taken int
+	cache study.Cache
 }
 
 // queue hands out jobs. A worker keeps to one batch, so that it seldom waits

@@ -3,6 +3,7 @@ package experiments
 import (
 	"bytes"
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -22,36 +23,62 @@ type toySettings struct {
 	file              string
 }
 
-type toyMethod func(t *trial, x float64) (float64, error)
-
 var (
 	toyDraws, toyRuns atomic.Int64
 	toyBusy, toyPeak  atomic.Int64
 	toyBroken         atomic.Bool
 )
 
-var toy = &definition[toySettings, toyMethod]{
-	name: "toy", defaultMethods: []string{"plain", "double"},
-	metrics: []study.Metric{{Name: "value", Better: study.Lower}},
-	methods: []method[toyMethod]{
-		{name: "plain", run: func(_ *trial, x float64) (float64, error) { return x, nil }},
-		{name: "double", run: func(_ *trial, x float64) (float64, error) { return 2 * x, nil }},
-		{name: "truth", reference: true, run: func(*trial, float64) (float64, error) { return 0, nil }},
-		{name: "fragile", run: func(t *trial, x float64) (float64, error) {
-			if toyBroken.Load() && t.repeat == 1 {
+// toyProblem is the number drawn, with the keys that methods add to it.
+type toyProblem struct{ x, shift, gain float64 }
+
+func toyMethod(info study.MethodInfo, f func(t *study.Trial, x float64) float64) study.Method[toyProblem, float64] {
+	return study.Method[toyProblem, float64]{MethodInfo: info, Fit: study.Plain(func(t *study.Trial, p toyProblem) (float64, error) {
+		return f(t, p.gain*p.x+p.shift), nil
+	})}
+}
+
+var toyDraw = study.NewStage(func(t *study.Trial, _ struct{}) (float64, error) {
+	toyDraws.Add(1)
+	return t.Stream("draw").Float64(), nil
+})
+
+// The truth is 0, and 10 on a validation split. The metric is the distance from it.
+var toy = &study.Study[toySettings, float64, toyProblem, float64, float64]{
+	Name: "toy", DefaultMethods: []string{"plain", "double"},
+	Metrics: []study.Metric[float64, float64]{{MetricInfo: study.MetricInfo{Name: "value", Better: study.Lower},
+		Score: func(_ *study.Trial, answer, truth float64) ([]study.Score, error) {
+			return study.One(math.Abs(answer - truth))
+		}}},
+	Methods: []study.Method[toyProblem, float64]{
+		toyMethod(study.MethodInfo{Name: "plain"}, func(_ *study.Trial, x float64) float64 { return x }),
+		toyMethod(study.MethodInfo{Name: "double"}, func(_ *study.Trial, x float64) float64 { return 2 * x }),
+		toyMethod(study.MethodInfo{Name: "truth", Reference: true}, func(*study.Trial, float64) float64 { return 0 }),
+		toyMethod(study.MethodInfo{Name: "fragile"}, func(t *study.Trial, x float64) float64 {
+			if toyBroken.Load() && t.Repeat == 1 {
 				panic("out of cheese")
 			}
-			return x, nil
-		}},
-		{name: "slow", run: func(_ *trial, x float64) (float64, error) {
+			return x
+		}),
+		toyMethod(study.MethodInfo{Name: "slow"}, func(_ *study.Trial, x float64) float64 {
 			toyPeak.Store(max(toyPeak.Load(), toyBusy.Add(1)))
 			defer toyBusy.Add(-1)
 			time.Sleep(5 * time.Millisecond)
-			return x, nil
-		}},
+			return x
+		}),
+		{MethodInfo: study.MethodInfo{Name: "guess", Reads: []string{}}, Fit: study.WithKeys([2]float64{1, 0},
+			func(k *[2]float64) []study.Key {
+				return []study.Key{study.Float(&k[0], "at", 0, 100, ""), study.Float(&k[1], "plus", 0, 100, "")}
+			},
+			func(_ *study.Trial, _ toyProblem, k [2]float64) (float64, error) {
+				if k[0] == 13 {
+					return 0, errors.New("unlucky")
+				}
+				return k[0] + k[1], nil
+			})},
 	},
-	defaults: func() toySettings { return toySettings{size: 1, gain: 1} },
-	keys: func(s *toySettings) []study.Key {
+	Defaults: toySettings{size: 1, gain: 1},
+	Keys: func(s *toySettings) []study.Key {
 		return []study.Key{
 			study.Float(&s.size, "data.size", 1, 1e18, ""),
 			study.Path(&s.file, "data.file", ""),
@@ -59,28 +86,29 @@ var toy = &definition[toySettings, toyMethod]{
 			study.Float(&s.gain, "model.gain", 0, 100, ""),
 		}
 	},
-	prepare: func(s *toySettings, _ *inputs) (needs, error) {
+	Prepare: func(s *toySettings, _ *study.Inputs) (study.Needs, error) {
 		if s.gain == 13 {
-			return needs{}, errors.New("model.gain is unlucky")
+			return study.Needs{}, errors.New("model.gain is unlucky")
 		}
-		return needs{bytes: s.size, work: s.size, truth: s.file == ""}, nil
+		return study.Needs{Bytes: s.size, Work: s.size, Real: s.file != "", RequestNumbers: 1}, nil
 	},
-	trial: func(t *trial, top, own *toySettings, m method[toyMethod]) ([]score, error) {
+	Data: func(t *study.Trial, _ *toySettings) (float64, error) {
 		toyRuns.Add(1)
-		x, _ := stage(t, "draw", 0, func() (float64, error) {
-			toyDraws.Add(1)
-			return t.stream("draw").Float64(), nil
-		})
-		value, err := timed(t, func() (float64, error) { return m.run(t, own.gain*x+top.shift) })
-		return []score{{metric: "value", value: value}}, err
+		return toyDraw.Get(t, struct{}{})
 	},
-	outside: func(t *trial, x float64) (float64, error) {
-		var answer struct{ Values []float64 }
-		if err := t.ask(struct{ X float64 }{x}, &answer); err != nil || len(answer.Values) == 1 {
-			return append(answer.Values, 0)[0], err
-		}
-		return 0, errors.New("expected one value")
+	Split: func(_ *study.Trial, s *toySettings, x float64) (toyProblem, float64, error) {
+		return toyProblem{x, s.shift, s.gain}, 0, nil
 	},
+	Resplit: func(_ *study.Trial, _ *toySettings, p toyProblem) (toyProblem, float64, error) { return p, 10, nil },
+	Pose:    func(own *toySettings, p toyProblem) toyProblem { return toyProblem{p.x, p.shift, own.gain} },
+	Outside: study.Outside[toySettings, float64, toyProblem, float64, float64]{
+		Method: func(t *study.Trial, program study.Program, p toyProblem) (float64, error) {
+			var answer struct{ Values []float64 }
+			if err := t.Ask(program, struct{ X float64 }{p.gain*p.x + p.shift}, &answer); err != nil || len(answer.Values) == 1 {
+				return append(answer.Values, 0)[0], err
+			}
+			return 0, errors.New("expected one value")
+		}},
 }
 
 func init() { studies = append(studies, toy) }

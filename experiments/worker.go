@@ -3,55 +3,63 @@ package experiments
 import (
 	"context"
 	"fmt"
-	"io"
-	"math"
+	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
+	"github.com/cbirlab/cbirlab/internal/program"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
 
-// worker runs methods one after another, and owns the processes of the outside ones.
+// worker runs methods one after another, and owns the processes of outside code.
 type worker struct {
 	plan     *Plan
-	threads  int
-	verbose  bool       // show a panic's stack and an outside program's messages
-	outsides []*outside // by method
+	pool     poolSize
+	verbose  bool   // show a panic's stack and an outside program's messages
+	saveIn   string // a folder for the answers, or ""
+	outsides map[*program.Spec]*outside
+	history  *histories
+
+	metrics []study.MetricTask
+	numbers []int // of those metrics in the config's study
 }
 
-func (p *Plan) newWorker(threads int, histories []history, verbose bool) *worker {
-	w := &worker{plan: p, threads: threads, verbose: verbose, outsides: make([]*outside, len(p.Config.Methods))}
-	for i, m := range p.Config.Methods {
-		if m.Program != nil {
-			w.outsides[i] = &outside{spec: m.Program, parameters: m.Parameters, echo: io.Discard, history: &histories[i]}
-			if verbose {
-				w.outsides[i].echo = p.inputs.messages
-			}
+func (p *Plan) newWorker(pool poolSize, history *histories, verbose bool) *worker {
+	w := &worker{plan: p, pool: pool, verbose: verbose, history: history, outsides: map[*program.Spec]*outside{}}
+	c := p.Config
+	for _, metric := range c.Scored {
+		if name := c.Study.Metrics[metric].Name; name != study.Seconds.Name {
+			w.metrics = append(w.metrics, study.MetricTask{Name: name, Metric: metric, Program: w.program(c.MetricPrograms[metric], program.MaxAnswer)})
+			w.numbers = append(w.numbers, metric)
 		}
 	}
 	return w
 }
 
-func (w *worker) close() {
-	for _, o := range w.outsides {
-		_ = o.stop(nil) // it returns the cause that it is given
-	}
+func (w *worker) trial(ctx context.Context, b *batch, position int) *study.Trial {
+	t := study.NewTrial(ctx, w.plan.Config.Seed, &b.cache)
+	t.Repeat, t.Repeats, t.Position = b.jobs[position].repeat, w.plan.Config.Repeats, position
+	t.Workers, t.Clock = w.pool.threads, w.pool.clock()
+	return t
 }
 
-// run runs one method on the trial at a position of a batch. A failure is a
-// result like any other.
-func (w *worker) run(ctx context.Context, at settled, b *batch, position, method int) table.Run {
-	t := &trial{ctx: ctx, seed: w.plan.Config.Seed, repeat: b.jobs[position].repeat, workers: w.threads,
-		outside: w.outsides[method], answerLimit: at.answerLimit(), stages: &b.stages, position: position}
-	scores, err := w.score(t, at, method)
-	run := table.Run{State: table.Done, Seconds: t.spent.Seconds(), Scores: scores}
-	if err != nil {
-		run.State, run.Error = table.Failed, t.outside.stop(err).Error()
+// run runs a method, or a candidate of one, on the trial at a position of a batch.
+// A failure is a result like any other.
+func (w *worker) run(ctx context.Context, at study.Point, b *batch, position, runner int, validation bool) table.Run {
+	runtime.LockOSThread() // for the thread's clock
+	defer runtime.UnlockOSThread()
+	t := w.trial(ctx, b, position)
+	scores, err := w.score(t, at, b.jobs[position].point, runner, validation)
+	run := table.Run{State: table.Done, Seconds: t.Spent().Seconds(), Scores: scores}
+	if err = w.explain(err); err != nil {
+		run.State, run.Error = table.Failed, err.Error()
 	}
 	return run
 }
 
-func (w *worker) score(t *trial, at settled, method int) (_ []table.Score, err error) {
+func (w *worker) score(t *study.Trial, at study.Point, point, runner int, validation bool) (_ []table.Score, err error) {
 	defer func() {
 		if cause := recover(); cause != nil && w.verbose {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
@@ -59,33 +67,33 @@ func (w *worker) score(t *trial, at settled, method int) (_ []table.Score, err e
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	c := w.plan.Config
-	scores, err := at.run(t, &c.Methods[method])
+	m := w.plan.Config.MethodAt(point, runner)
+	task := &study.Task{Data: w.generator(point), Method: m.Base, Own: m.Own, Program: w.program(m.Program, answerLimit(&w.plan.needs[point])),
+		Metrics: w.metrics, Validation: validation, SaveIn: w.saveIn}
+	if task.Variant, err = w.plan.prepareVariant(point, &m); err != nil {
+		return nil, err
+	}
+	byMetric, err := at.Run(t, task)
 	if err != nil {
 		return nil, err
 	}
-	stored := make([]table.Score, len(scores))
-	for i, s := range scores {
-		stored[i] = table.Score{Metric: int32(c.Study.Metric(s.metric)), Value: s.value}
-		if stored[i].Metric < 0 || math.IsInf(s.value, 0) {
-			return nil, fmt.Errorf("the study reported %s = %v", s.metric, s.value)
-		}
-		for axis, at := range s.at {
-			stored[i].At[axis] = int32(at)
+	stored := make([]table.Score, 0, int(w.plan.needs[point].Scores))
+	for i, scores := range byMetric {
+		for _, s := range scores {
+			if validation {
+				s.LeftOut = nil // choosing a candidate needs no interval
+			}
+			stored = append(stored, table.Score{Metric: int32(w.numbers[i]), At: [study.MaxAxes]int32{int32(s.At[0]), int32(s.At[1])}, Value: s.Value, LeftOut: s.LeftOut})
 		}
 	}
 	slices.SortFunc(stored, table.CompareScores)
-	return stored, nil
-}
-
-// Replay runs one method on one trial by itself, and stores nothing. Messages
-// gets whatever an outside program writes to standard error.
-func (p *Plan) Replay(ctx context.Context, point, method, repeat int) (table.Run, error) {
-	at, threads, err := p.settleOne(point, repeat)
-	if err != nil {
-		return table.Run{}, err
+	for i, s := range stored {
+		if i > 0 && table.CompareScores(stored[i-1], s) == 0 {
+			return nil, fmt.Errorf("%s gave two scores at the same position", w.plan.Config.Study.Metrics[s.Metric].Name)
+		}
 	}
-	w := p.newWorker(threads, make([]history, len(p.Config.Methods)), true)
-	defer w.close()
-	return w.run(ctx, at, &batch{jobs: []job{{point: point, repeat: repeat}}}, 0, method), ctx.Err()
+	if len(stored) == 0 {
+		return nil, fmt.Errorf("none of the metrics (%s) applies to this answer and this data", strings.Join(w.plan.inputs.Metrics, ", "))
+	}
+	return stored, nil
 }

@@ -82,15 +82,21 @@ func (p Panel) mean(answer []float32, weight func(Trust) float64) {
 	}
 }
 
-// Softmax is the mean of the trusted memberships with weights
-// exp(closeness/0.04). A representative of the user's own kind then outweighs
-// all others, while several of that kind average their noise away.
-func Softmax(p Panel, answer []float32) { p.softmax(answer, 0.04) }
+// DefaultTemperature is the temperature of [Softmax].
+const DefaultTemperature = 0.04
 
-func (p Panel) softmax(answer []float32, temperature float64) {
-	var closest float32
-	for _, t := range p.Trust {
-		closest = max(closest, t.Closeness)
+// Softmax is [SoftmaxAt] the default temperature.
+func Softmax(p Panel, answer []float32) { SoftmaxAt(DefaultTemperature)(p, answer) }
+
+// SoftmaxAt returns the mean of the trusted memberships with weights
+// exp(closeness/temperature). A representative of the user's own kind then
+// outweighs all others, while several of that kind average their noise away.
+func SoftmaxAt(temperature float64) Aggregation {
+	return func(p Panel, answer []float32) {
+		var closest float32
+		for _, t := range p.Trust {
+			closest = max(closest, t.Closeness)
+		}
+		p.mean(answer, func(t Trust) float64 { return math.Exp(float64(t.Closeness-closest) / temperature) })
 	}
-	p.mean(answer, func(t Trust) float64 { return math.Exp(float64(t.Closeness-closest) / temperature) })
 }

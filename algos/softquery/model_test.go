@@ -121,7 +121,7 @@ func TestSoftQueryWorkedCase(t *testing.T) {
 		}
 		checkSoft(t, fmt.Sprint("trust of user ", u), list, trust)
 		for name, aggregate := range map[string]Aggregation{"SQ": Eq1, "wmean": WeightedMean,
-			"softmax": func(p Panel, answer []float32) { p.softmax(answer, 0.02) }} { // the case's temperature
+			"softmax": SoftmaxAt(0.02)} { // the case's temperature
 			checkSoft(t, fmt.Sprint(name, " for user ", u), aggregated(aggregate, m.Panel(u)), want.Answers[name][u])
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/experiments"
+	"github.com/cbirlab/cbirlab/experiments/incomplete"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/machine"
@@ -22,7 +23,7 @@ import (
 
 // clusterFlags are the flags of the cluster command.
 type clusterFlags struct {
-	job               experiments.ClusterJob
+	job               incomplete.ClusterJob
 	scale             []float64
 	centroids, filled string
 	workers           int
@@ -44,7 +45,7 @@ loo chooses the number of clusters from the data and other methods take 6.`,
 			return f.run(cmd)
 		},
 	}
-	flags, methods := cmd.Flags(), experiments.ClusterMethods()
+	flags, methods := cmd.Flags(), incomplete.ClusterMethods()
 	flags.IntVarP(&f.job.K, "clusters", "k", 0, "number of clusters")
 	flags.StringVar(&f.job.Method, "method", "loo", "one of "+strings.Join(methods, ", "))
 	flags.StringVar(&f.centroids, "centroids", "", "write a row for each cluster to this `file`")

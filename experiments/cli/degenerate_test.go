@@ -11,7 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cbirlab/cbirlab/algos/retrieval"
-	"github.com/cbirlab/cbirlab/experiments"
+	"github.com/cbirlab/cbirlab/experiments/incomplete"
+	"github.com/cbirlab/cbirlab/experiments/mmm"
 )
 
 // Each file draws its values from one of these, so that many are constant or all zero.
@@ -53,7 +54,7 @@ func TestClusterOnDegenerateRatings(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values, items := drawOne(t, awkwardValues...), drawOne(t, 1, 2, 5)
 		ratings := drawRows(t, "user,item,rating", 1, 12, func(i int) string { return fmt.Sprintf("u%d,i%d,%s", i/items, i%items, drawOne(t, values...)) })
-		answersOrRefuses(t, map[string]string{"r.csv": ratings}, "cluster", "r.csv", "--method", drawOne(t, experiments.ClusterMethods()...),
+		answersOrRefuses(t, map[string]string{"r.csv": ratings}, "cluster", "r.csv", "--method", drawOne(t, incomplete.ClusterMethods()...),
 			drawOne(t, "--range=0,5", "--range=-1e18,1e18", "--seed=2"), drawOne(t, "--seed=2", "-k1", "-k2", "-k3"),
 			"--set", "model.distance="+drawOne(t, "cosine", "euclidean"),
 			"--centroids", "centroids.csv", "--filled", "filled.csv")
@@ -78,7 +79,7 @@ func TestSearchAndPartitionOnDegenerateTables(t *testing.T) {
 		})
 		args := drawOne(t, []string{"partition"}, []string{"search", "i0", "--ranker", string(drawOne(t, retrieval.Rankers()...))})
 		answersOrRefuses(t, map[string]string{"table.csv": table, "trace.csv": trace}, append(args, "--table", "table.csv", "--trace", "trace.csv",
-			"--method", drawOne(t, experiments.ImageMethods()...), "--capacity", drawOne(t, "1", "2", "2000"),
+			"--method", drawOne(t, mmm.ImageMethods()...), "--capacity", drawOne(t, "1", "2", "2000"),
 			"--set", "model.adjust="+drawOne(t, "pow10", "none", "root"))...)
 	})
 }

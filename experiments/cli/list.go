@@ -11,7 +11,6 @@ import (
 
 	"github.com/cbirlab/cbirlab/configs"
 	"github.com/cbirlab/cbirlab/experiments"
-	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
@@ -94,6 +93,11 @@ func reference(s *config.Study) [3][][]string {
 	for _, k := range s.Keys {
 		keys = append(keys, []string{k.Name, k.Default.TOML(), fmt.Sprintf("%s (%s)", k.Help, k.Allowed())})
 	}
+	for _, m := range s.Methods {
+		for _, k := range m.Keys {
+			keys = append(keys, []string{"method." + m.Name + "." + k.Name, k.Default.TOML(), fmt.Sprintf("%s (%s)", k.Help, k.Allowed())})
+		}
+	}
 	methods := [][]string{{"method", "role", "meaning"}}
 	for _, m := range s.Methods {
 		role := ""
@@ -106,11 +110,10 @@ func reference(s *config.Study) [3][][]string {
 	}
 	metrics := [][]string{{"metric", "unit", "better", "meaning"}}
 	for _, m := range s.Metrics {
-		better := "higher"
-		if m.Better == study.Lower {
-			better = "lower"
+		if m.Optional {
+			m.Help += " (if score.metrics names it)"
 		}
-		metrics = append(metrics, []string{m.Name, m.Unit, better, m.Help})
+		metrics = append(metrics, []string{m.Name, m.Unit, m.Better.String(), m.Help})
 	}
 	return [3][][]string{keys, methods, metrics}
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cbirlab/cbirlab/experiments"
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/store"
 )
@@ -38,8 +40,13 @@ func failed(err error) error {
 	return failure{err}
 }
 
-// Main runs the command line of this process, and exits.
-func Main() {
+// Main runs the command line of this process, and exits. The commands know the
+// built-in studies, with whatever has been added to their tables, and those given.
+func Main(studies ...study.Definition) {
+	if err := experiments.Register(studies...); err != nil {
+		fmt.Fprintln(os.Stderr, "cbirlab:", err)
+		os.Exit(exitBadInput)
+	}
 	machine.PaceCollector()
 	os.Exit(execute(signalContext(), os.Args[1:], os.Stdout, os.Stderr))
 }

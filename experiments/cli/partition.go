@@ -9,13 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cbirlab/cbirlab/experiments"
+	"github.com/cbirlab/cbirlab/experiments/mmm"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
 // imageFlags are the flags of the commands that read an image table.
 type imageFlags struct {
-	job experiments.ImageJob
+	job mmm.ImageJob
 }
 
 func (f *imageFlags) register(cmd *cobra.Command, method string, methods []string) {
@@ -29,7 +30,7 @@ func (f *imageFlags) register(cmd *cobra.Command, method string, methods []strin
 }
 
 // open reads the files and runs the method. The user's --set overrides sets.
-func (f *imageFlags) open(cmd *cobra.Command, sets ...string) (*experiments.ImageSearch, error) {
+func (f *imageFlags) open(cmd *cobra.Command, sets ...string) (*mmm.ImageSearch, error) {
 	if f.job.Table == "" {
 		return nil, fmt.Errorf("%s needs --table FILE; cbirlab features makes one from photos", cmd.Name())
 	}
@@ -44,7 +45,7 @@ func (f *imageFlags) open(cmd *cobra.Command, sets ...string) (*experiments.Imag
 
 func partitionCommand() *cobra.Command {
 	var f imageFlags
-	methods := slices.DeleteFunc(experiments.ImageMethods(), func(m string) bool { return m == "serial" || m == "adaptive" })
+	methods := slices.DeleteFunc(mmm.ImageMethods(), func(m string) bool { return m == "serial" || m == "adaptive" })
 	cmd := &cobra.Command{
 		Use:   "partition --table FILE --trace FILE",
 		Short: "Cluster image databases by their query log",

@@ -32,7 +32,7 @@ stack, and an outside program's stderr is passed through. Nothing is stored.`,
 			if method < 0 {
 				return fmt.Errorf("--method: %q is not a method of %s; %s", name, c.Source, suggest.Hint(name, c.MethodNames()))
 			}
-			run, err := plan.Replay(ctx, point, method, repeat)
+			run, err := plan.Replay(ctx, point, method, repeat, "")
 			if err != nil {
 				return err
 			}

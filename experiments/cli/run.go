@@ -124,7 +124,7 @@ func runTrials(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep
 	err := sweep.Run(ctx, shard)
 	if errors.Is(err, context.Canceled) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%d of %d method runs are stored in %s; the same command goes on from there\n",
-			sweep.Stored.Table.Count(table.Done), sweep.Config.Runs(), sweep.Dir)
+			sweep.Stored.Table.Count(table.Done)+sweep.Stored.Table.CandidatesDone(), sweep.Config.Runs()+sweep.Config.TuningRuns(), sweep.Dir)
 	}
 	return failed(err)
 }
@@ -185,5 +185,10 @@ func describe(w io.Writer, sweep *experiments.Sweep, shard store.Shard) {
 		fmt.Fprintf(w, "sweep:    %s = %s\n", c.Study.Keys[s.Key].Name, strings.Join(values, ", "))
 	}
 	fmt.Fprintf(w, "trials:   %d (%s x %s)\n", c.Points()*c.Repeats, delimited.Count(c.Points(), "point"), delimited.Count(c.Repeats, "repeat"))
-	fmt.Fprintf(w, "to run:   %d of %d method runs\nfolder:   %s\n", sweep.Left(shard), c.Runs(), sweep.Dir)
+	for _, m := range c.Methods {
+		if t := m.Tuning; t != nil {
+			fmt.Fprintf(w, "tuning:   %s, %s in each trial\n", m.Name, delimited.Count(t.To-t.From, "candidate"))
+		}
+	}
+	fmt.Fprintf(w, "to run:   %d of %d method runs\nfolder:   %s\n", sweep.Left(shard), c.Runs()+c.TuningRuns(), sweep.Dir)
 }

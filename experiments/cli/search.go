@@ -14,7 +14,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos/features"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
-	"github.com/cbirlab/cbirlab/experiments"
+	"github.com/cbirlab/cbirlab/experiments/mmm"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/gallery"
 	"github.com/cbirlab/cbirlab/internal/suggest"
@@ -29,7 +29,7 @@ type searchRun struct {
 	colourFloor  float64
 	html, photos string
 
-	*experiments.ImageSearch
+	*mmm.ImageSearch
 	places  map[string]int // of the table's ids
 	out     *delimited.Writer
 	several bool // so the output names each row's query
@@ -53,7 +53,7 @@ The system of Shyu et al. (2004) is --method greedy --ranker mmm.`,
 			"  cbirlab search - --table table.csv --trace trace.csv --top 5 < queries.txt",
 		RunE: r.run,
 	}
-	r.register(cmd, "adaptive", experiments.ImageMethods())
+	r.register(cmd, "adaptive", mmm.ImageMethods())
 	flags := cmd.Flags()
 	flags.IntVar(&r.job.Capacity, "capacity", 0, "most databases that a query searches (default: a third of them, and at least 4)")
 	flags.IntVar(&r.top, "top", 20, "images to list for each query")

@@ -1,4 +1,3 @@
-// Package study holds what a study is made of.
 package study
 
 import (
@@ -11,7 +10,7 @@ import (
 // Auto is what a field holds while its key is "auto". The study replaces it.
 const Auto = -1
 
-// Key declares one data or model key and binds it to a field, as package flag
+// Key declares one setting of a config and binds it to a field, as package flag
 // does. The field's value at that moment is the default. The declaration feeds
 // validation, the list and show commands, and the manual.
 type Key struct {
@@ -20,25 +19,30 @@ type Key struct {
 	Label   string // for the axis of a figure, with the unit; may be empty
 	Default Value
 
-	Kind                  Kind
-	min, max              float64
-	openMin, openMax      bool
-	Choices               []string
-	auto, late            bool
-	IdleWith, IdleWithout []string
-	set                   func(Value)
+	Kind                           Kind
+	min, max                       float64
+	openMin, openMax               bool
+	Choices                        []string
+	auto, late, simulated, outside bool
+	Conditions                     []Condition // all must hold for the key to have an effect
+	ScoredUnless                   []string    // nil unless the key was marked by Scored
+	set                            func(Value)
 }
 
 // Kind says what values a Key takes.
 type Kind uint8
 
+// The kinds of keys.
 const (
 	KindInt Kind = iota
 	KindFloat
 	KindChoice
+	KindBool
 	KindPath
 	KindInterval
 	KindTexts
+	KindPairs
+	KindAny // a parameter of an outside program, which alone knows what it takes
 )
 
 // Int declares a whole number from lowest to highest.
@@ -70,6 +74,11 @@ func Choice[T ~string](field *T, name, help string, choices ...T) Key {
 	return k
 }
 
+// Bool declares a key that is true or false.
+func Bool(field *bool, name, help string) Key {
+	return Key{Name: name, Help: help, Default: BoolValue(*field), Kind: KindBool, set: func(v Value) { *field = v.Number != 0 }}
+}
+
 // Path declares a file or folder; "" is none. The field receives an absolute
 // path, and stored trials depend on what the path holds, not on its name.
 func Path(field *string, name, help string) Key {
@@ -97,6 +106,12 @@ func Texts(field *[]string, name, help string) Key {
 	}}
 }
 
+// Pairs declares a small table such as { user = "uid", rating = 3 }, empty by
+// default. The field receives it as one line of CSV: "rating=3,user=uid".
+func Pairs(field *string, name, help string) Key {
+	return Key{Name: name, Help: help, Default: TextValue(""), Kind: KindPairs, set: func(v Value) { *field = v.Text }}
+}
+
 // OrAuto makes "auto" the default of a number. The field then holds Auto.
 func (k Key) OrAuto() Key { k.auto, k.Default = true, TextValue("auto"); return k }
 
@@ -114,12 +129,57 @@ func (k Key) BelowHighest() Key { k.openMax = true; return k }
 // share those stages.
 func (k Key) Late() Key { k.late = true; return k }
 
-// Unless says that the key has no effect once any of these path keys is set.
-// Sweeping it is then an error.
-func (k Key) Unless(paths ...string) Key { k.IdleWith = paths; return k }
+// Condition is something that must hold for a key to have an effect: one of Keys
+// has one of Values or, if Negated, has none of them.
+type Condition struct {
+	Keys, Values []string
+	Negated      bool
+}
 
-// With says that the key has an effect only if one of these path keys is set.
-func (k Key) With(paths ...string) Key { k.IdleWithout = paths; return k }
+func (k Key) needing(c Condition) Key { k.Conditions = append(slices.Clip(k.Conditions), c); return k }
+
+// When says that the key has an effect only while another has one of the values.
+// A config that sweeps or changes a key which has no effect is refused.
+func (k Key) When(other string, values ...string) Key {
+	return k.needing(Condition{Keys: []string{other}, Values: values})
+}
+
+// Unless says that the key has no effect once any of these path keys is set.
+func (k Key) Unless(paths ...string) Key {
+	for _, path := range paths {
+		k = k.When(path, "")
+	}
+	return k
+}
+
+// With says that the key has an effect only if one of these path keys is set or,
+// where [GeneratorKey] is among them, if a generator makes the data.
+func (k Key) With(paths ...string) Key {
+	return k.needing(Condition{Keys: paths, Values: []string{"", OwnData}, Negated: true})
+}
+
+// Scored marks a model key that the metrics read, whatever the method, unless
+// one of these path keys is set.
+func (k Key) Scored(unless ...string) Key {
+	k.ScoredUnless = append([]string{}, unless...)
+	return k
+}
+
+// ForOutside marks a model key that the study itself applies to the answer of an
+// outside method. In that method's table its short name then means the model
+// key, where any other name is a parameter.
+func (k Key) ForOutside() Key { k.outside = true; return k }
+
+// IsForOutside reports whether the key was marked by ForOutside.
+func (k *Key) IsForOutside() bool { return k.outside }
+
+// OfSimulation marks a key that also works on real data, but whose value in a
+// config for simulated data only describes the simulation. When the command line
+// moves that config to real data, the key returns to its default.
+func (k Key) OfSimulation() Key { k.simulated = true; return k }
+
+// IsOfSimulation reports whether the key was marked by OfSimulation.
+func (k *Key) IsOfSimulation() bool { return k.simulated }
 
 // Set stores a valid value in the key's field.
 func (k *Key) Set(v Value) { k.set(v) }
@@ -131,7 +191,7 @@ func (k *Key) IsPath() bool { return k.Kind == KindPath }
 func (k *Key) IsModel() bool { return strings.HasPrefix(k.Name, "model.") }
 
 // IsLate reports whether trials that differ in this key share their first stages.
-func (k *Key) IsLate() bool { return k.late || k.IsModel() }
+func (k *Key) IsLate() bool { return k.late || !strings.HasPrefix(k.Name, "data") }
 
 // Allowed describes the valid values.
 func (k *Key) Allowed() string {
@@ -155,6 +215,12 @@ func (k *Key) Allowed() string {
 		text = "a path"
 	case KindInterval:
 		text = "[low, high]"
+	case KindBool:
+		text = "true | false"
+	case KindAny:
+		text = "a number, a text, true, false or a list"
+	case KindPairs:
+		text = "a table of names"
 	case KindTexts:
 		text = "a list of numbers or words"
 	}
@@ -177,7 +243,11 @@ func (k *Key) Accept(v Value) (Value, bool) {
 		return v, v.Form == FormNumber && (x > k.min || x == k.min && !k.openMin) && (x < k.max || x == k.max && !k.openMax)
 	case KindChoice:
 		return TextValue(word), v.Form == FormText && slices.Contains(k.Choices, word)
-	case KindPath:
+	case KindBool:
+		return v, v.Form == FormBool
+	case KindAny:
+		return v, true
+	case KindPath, KindPairs:
 		return v, v.Form == FormText
 	case KindInterval:
 		return v, len(v.List) == 2 && v.List[0].Form == FormNumber && v.List[1].Form == FormNumber &&
@@ -186,6 +256,6 @@ func (k *Key) Accept(v Value) (Value, bool) {
 		if v.Form != FormList {
 			v = Value{Form: FormList, List: []Value{v}}
 		}
-		return v, !slices.ContainsFunc(v.List, func(item Value) bool { return item.Form == FormList })
+		return v, !slices.ContainsFunc(v.List, func(item Value) bool { return item.Form >= FormList })
 	}
 }

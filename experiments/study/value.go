@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Value is the value of a key: a number, a text, or a list of those.
+// Value is the value of a key: a number, a text, true or false, or a list of those.
 type Value struct {
 	Form   Form
 	Number float64
@@ -18,10 +18,12 @@ type Value struct {
 // Form says what a Value holds.
 type Form uint8
 
+// The forms of values.
 const (
 	FormNumber Form = iota
 	FormText
 	FormList
+	FormBool // Number is 1 for true
 )
 
 // NumberValue returns x as a Value.
@@ -29,6 +31,14 @@ func NumberValue(x float64) Value { return Value{Number: x + 0} } // adding 0 tu
 
 // TextValue returns s as a Value.
 func TextValue(s string) Value { return Value{Form: FormText, Text: s} }
+
+// BoolValue returns b as a Value.
+func BoolValue(b bool) Value {
+	if b {
+		return Value{Form: FormBool, Number: 1}
+	}
+	return Value{Form: FormBool}
+}
 
 // String returns the value as tables and figures show it. Equal values give
 // equal strings.
@@ -44,6 +54,8 @@ func (v Value) TOML() string {
 	switch v.Form {
 	case FormText:
 		return Quote(v.Text)
+	case FormBool:
+		return strconv.FormatBool(v.Number != 0)
 	case FormList:
 		items := make([]string, len(v.List))
 		for i, item := range v.List {

@@ -105,7 +105,7 @@ func (c *Config) decodeTest(n *node) Test {
 	var metric string
 	n.text("metric", &metric)
 	if metric == "" {
-		n.fail("metric", "this key is required; expected %s", strings.Join(names(c.Study.Metrics, func(m study.Metric) string { return m.Name }), " | "))
+		n.fail("metric", "this key is required; expected %s", strings.Join(names(c.Study.Metrics, func(m study.MetricInfo) string { return m.Name }), " | "))
 	}
 	t.Metric = c.metric(n, "metric", metric)
 

@@ -3,22 +3,23 @@
 package config
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
 	"github.com/cbirlab/cbirlab/experiments/study"
-	"github.com/cbirlab/cbirlab/internal/program"
 )
 
 // The limits on a config.
 const (
-	MaxBytes   = 2 << 20 // of its file
-	MaxNesting = 32
-	MaxKeys    = 10_000
-	MaxPoints  = 1_000_000
-	MaxRepeats = 1_000_000
-	MaxShards  = 100_000
-	MaxRuns    = 5_000_000 // sweep points × repeats × methods
+	MaxBytes      = 2 << 20 // of its file
+	MaxNesting    = 32
+	MaxKeys       = 10_000
+	MaxPoints     = 1_000_000
+	MaxRepeats    = 1_000_000
+	MaxShards     = 100_000
+	MaxCandidates = 10_000    // of one tuned method
+	MaxRuns       = 5_000_000 // sweep points × repeats × methods
 )
 
 // Config is one experiment.
@@ -34,6 +35,14 @@ type Config struct {
 	Methods  []Method
 	Baseline int // index into Methods
 
+	Candidates []Candidate // of every tuned method, in the order of Methods
+	Datasets   []Dataset   // none unless the config has [dataset.NAME] tables
+
+	// Scored has the metrics of the run, as indices into Study.Metrics, the main one
+	// first. MetricPrograms has the programs of those that the config defines.
+	Scored         []int
+	MetricPrograms map[int]*Program
+
 	Values  []study.Value // one for each of Study.Keys; see At for the swept ones
 	Sweep   []Sweep
 	Figures []Figure
@@ -43,23 +52,13 @@ type Config struct {
 	// Notes tell the user of parts of the file that are left out of this run.
 	Notes []string
 
+	refusals   []error  // for CheckEffects
+	declared   *Study   // before the config added to it
+	unaffected [][]bool // by method and swept key; nil for a method that all affect
+
 	// The tables as written, for Encode.
 	figureTables, claimTables []*node
 	slurmTable                map[string]any
-}
-
-// Method is one competitor: a built-in method, a variant of one, or an outside
-// program.
-type Method struct {
-	Name, Label string
-	Base        int       // index into Study.Methods; -1 for a program
-	Reference   bool      // it sees the truth
-	Overrides   []Setting // the model keys that differ from the top level
-
-	Program    *program.Spec
-	Parameters []byte         // the program's, as a JSON object
-	Texts      []string       // the texts among the parameters, since they may name files
-	parameters map[string]any // as written, for Encode
 }
 
 // Setting gives a value to the key with that index in Study.Keys.
@@ -85,8 +84,41 @@ func (c *Config) MethodNames() []string {
 	return names(c.Methods, func(m Method) string { return m.Name })
 }
 
-// Runs returns the number of times that some method runs on some trial.
-func (c *Config) Runs() int { return c.Points() * len(c.Methods) * c.Repeats }
+// Runs returns the number of times that some method runs on some trial. The runs
+// of tuning come on top; see TuningRuns.
+func (c *Config) Runs() int { return c.runsOf(0, len(c.Methods)) }
+
+// TuningRuns returns the number of times that some candidate runs on some
+// validation split.
+func (c *Config) TuningRuns() int { return c.runsOf(len(c.Methods), c.Runners()) }
+
+func (c *Config) runsOf(from, to int) (runs int) {
+	for runner := from; runner < to; runner++ {
+		runs += c.Slots(runner) * c.Repeats
+	}
+	return runs
+}
+
+// Programs yields each outside program under the name of its table, such as "method.als".
+func (c *Config) Programs() iter.Seq2[string, *Program] {
+	return func(yield func(string, *Program) bool) {
+		for _, d := range c.Datasets {
+			if d.Program != nil && !yield("dataset."+d.Name, d.Program) {
+				return
+			}
+		}
+		for _, m := range c.Methods {
+			if m.Program != nil && !yield("method."+m.Name, m.Program) {
+				return
+			}
+		}
+		for _, metric := range c.Scored {
+			if p := c.MetricPrograms[metric]; p != nil && !yield("metric."+c.Study.Metrics[metric].Name, p) {
+				return
+			}
+		}
+	}
+}
 
 func names[T any](items []T, name func(T) string) []string {
 	all := make([]string, len(items))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,9 +22,10 @@ import (
 // document is a TOML file with the command line's overrides applied.
 type document struct {
 	source string
-	dir    string   // paths in the file are relative to it
-	order  []string // every key's dotted name in lower case, in the order given
-	sets   []string // the dotted names that --set gave
+	dir    string            // paths in the file are relative to it
+	order  []string          // every key's dotted name in lower case, in the order given
+	sets   []string          // the dotted names that --set gave
+	typed  map[string]string // the text of each --set whose value TOML reads as something else
 	err    error
 }
 
@@ -36,7 +38,7 @@ func parse(source, dir string, text []byte) (*node, error) {
 	if err = cmp.Or(checkSize(text), err); err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
-	root := &node{doc: &document{source: source, dir: dir}, values: map[string]any{}}
+	root := &node{doc: &document{source: source, dir: dir, typed: map[string]string{}}, values: map[string]any{}}
 	meta, err := toml.Decode(string(text), &root.values)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, fmt.Errorf("%s:%d: not valid TOML: %s", source, syntax.Position.Line, syntax.Message)
@@ -55,8 +57,8 @@ func parse(source, dir string, text []byte) (*node, error) {
 // override applies one --set argument. A number in the key picks one of an
 // array of tables, counting from 1.
 func (n *node) override(argument string) error {
-	name, text, ok := strings.Cut(argument, "=")
-	name = strings.NewReplacer(`"`, "", "'", "").Replace(strings.TrimSpace(name))
+	_, text, ok := strings.Cut(argument, "=")
+	name := setName(argument)
 	if !ok || name == "" {
 		return fmt.Errorf("--set %s: expected key=value, as in --set data.missing=0.5", argument)
 	}
@@ -78,7 +80,19 @@ func (n *node) override(argument string) error {
 	n.doc.sets = append(n.doc.sets, strings.ToLower(name))
 	n.doc.order = append(n.doc.order, strings.ToLower(name))
 
+	value := argumentValue(text)
+	maps.DeleteFunc(n.doc.typed, func(earlier, _ string) bool { return strings.HasPrefix(earlier+".", strings.ToLower(name)+".") })
+	if _, isText := value.(string); !isText {
+		n.doc.typed[strings.ToLower(name)] = text
+	}
+
 	steps, table := strings.Split(name, "."), n
+	if len(steps) > 3 && strings.EqualFold(steps[0], "sweep") && strings.EqualFold(steps[1], "method") {
+		sweep := n.table("sweep").keptCase() // method.NAME.KEY is one key, however the file spelled it
+		n.remove("sweep")
+		n.values["sweep"] = sweep.values
+		steps, table = []string{strings.Join(steps[1:], ".")}, sweep
+	}
 	for len(steps) > 1 {
 		// Below the top, data.missing is one key, however the file spelled it.
 		if table != n && isSection(steps[0]) && len(steps) == 2 {
@@ -105,8 +119,14 @@ func (n *node) override(argument string) error {
 		}
 	}
 	table.remove(steps[0])
-	table.values[steps[0]] = argumentValue(text)
+	table.values[steps[0]] = value
 	return nil
+}
+
+// setName returns the dotted name that an argument of --set gives.
+func setName(argument string) string {
+	name, _, _ := strings.Cut(argument, "=")
+	return strings.NewReplacer(`"`, "", "'", "").Replace(strings.TrimSpace(name))
 }
 
 func (n *node) remove(key string) {
@@ -136,10 +156,24 @@ func argumentValue(text string) any {
 	return text
 }
 
-// overridden reports whether --set gave the dotted name, or a table that holds it.
-func (d *document) overridden(name string) bool {
+// lastSet returns the number, from 1, of the last --set that gave the dotted name
+// or a table that holds it, and 0 if none did.
+func (d *document) lastSet(name string) int {
 	name = strings.ToLower(name) + "."
-	return slices.ContainsFunc(d.sets, func(set string) bool { return strings.HasPrefix(name, set+".") })
+	for i, set := range slices.Backward(d.sets) {
+		if strings.HasPrefix(name, set+".") {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// overridden reports whether --set gave the dotted name, or a table that holds it.
+func (d *document) overridden(name string) bool { return d.lastSet(name) > 0 }
+
+// changes reports whether --set gave anything within the named table.
+func (d *document) changes(table string) bool {
+	return slices.ContainsFunc(d.sets, func(set string) bool { return strings.HasPrefix(set+".", table+".") })
 }
 
 // resolve makes a path absolute. One in the file is relative to the file, and

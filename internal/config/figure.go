@@ -107,7 +107,7 @@ func (c *Config) decodePlacement(n *node, f *Figure) {
 
 	var x string
 	allowed := slices.Concat(names(c.Dimensions(), func(d Dimension) string { return d.Name }),
-		names(c.Study.Metrics, func(m study.Metric) string { return m.Name }))
+		names(c.Study.Metrics, func(m study.MetricInfo) string { return m.Name }))
 	switch n.text("x", &x); {
 	case !n.has("x"):
 	case c.Study.Metric(strings.ToLower(x)) >= 0:
@@ -131,7 +131,7 @@ func (c *Config) decodePlacement(n *node, f *Figure) {
 
 func (c *Config) decodeLabels(n *node) map[string]string {
 	known := slices.Concat(names(c.Methods, func(m Method) string { return strings.ToLower(m.Name) }),
-		names(c.Study.Metrics, func(m study.Metric) string { return m.Name }),
+		names(c.Study.Metrics, func(m study.MetricInfo) string { return m.Name }),
 		names(c.Dimensions(), func(d Dimension) string { return d.Name }))
 	labels := map[string]string{}
 	for _, key := range n.keys() {

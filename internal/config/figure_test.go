@@ -10,8 +10,8 @@ import (
 
 func parseFigure(table string) (*Config, error) {
 	var size float64
-	study := &Study{Name: "toy", Keys: []study.Key{study.Float(&size, "data.size", 0, 9, "")}, Methods: []Builtin{{Name: "a"}},
-		DefaultMethods: []string{"a"}, Metrics: []study.Metric{{Name: "error"}, {Name: "cost"}}, Axes: []study.Axis{{Name: "scope"}}}
+	study := &Study{Name: "toy", Keys: []study.Key{study.Float(&size, "data.size", 0, 9, "")}, Methods: []study.DeclaredMethod{{MethodInfo: study.MethodInfo{Name: "a"}}},
+		DefaultMethods: []string{"a"}, Metrics: []study.MetricInfo{{Name: "error"}, {Name: "cost"}}, Axes: []study.Axis{{Name: "scope"}}}
 	return Parse("toy.toml", ".", []byte("study = 'toy'\nsweep.data.size = [1, 2]\n[[figure]]\n"+table), nil, []*Study{study})
 }
 

@@ -70,16 +70,23 @@ func Parse(source, dir string, text []byte, sets []string, studies []*Study) (*C
 		}
 	}
 	c := &Config{Source: source, Sets: sets, Seed: 1, Repeats: 30}
-	if c.decode(root, studies); root.failed() {
+	c.decode(root, studies)
+	if root.failed() {
 		return nil, root.doc.err
 	}
+	asWritten := sync.OnceValues(func() (*Config, error) { return Parse(source, dir, text, nil, studies) })
+	c.followOverrides(root.doc, func() bool {
+		written, err := asWritten()
+		return err == nil && len(written.Inputs()) == 0
+	})
+	c.findSlots()
 
 	// An override may take away a method or a sweep point that a sound figure or
 	// claim needs. That is no error: the figure or claim is left out.
-	soundAsWritten := sync.OnceValue(func() bool {
-		_, err := Parse(source, dir, text, nil, studies)
+	soundAsWritten := func() bool {
+		_, err := asWritten()
 		return err == nil
-	})
+	}
 	keep := func(n *node) bool {
 		own := slices.ContainsFunc(root.doc.sets, func(set string) bool {
 			return strings.HasPrefix(set, n.path) || strings.HasPrefix(n.path, set+".")
@@ -113,17 +120,21 @@ func Parse(source, dir string, text []byte, sets []string, studies []*Study) (*C
 }
 
 var topKeys = []string{"study", "title", "seed", "repeats", "methods", "baseline",
-	"data", "model", "sweep", "method", "figure", "claim", "slurm"}
+	"data", "model", "score", "sweep", "dataset", "method", "metric", "figure", "claim", "slurm"}
 
 func (c *Config) decode(root *node, studies []*Study) {
 	var name string
 	studyNames := names(studies, func(s *Study) string { return s.Name })
-	if root.bind(study.Choice(&name, "study", "", studyNames...)); name == "" {
+	root.bind(study.Choice(&name, "study", "", studyNames...))
+	if name == "" {
 		root.only(topKeys...)
 		root.fail("study", "this key is required; expected %s", strings.Join(studyNames, " | "))
 		return
 	}
-	c.Study = studies[slices.Index(studyNames, name)]
+	c.declared = studies[slices.Index(studyNames, name)]
+	own := *c.declared
+	own.Keys, own.Metrics = slices.Clip(own.Keys), slices.Clip(own.Metrics)
+	c.Study = &own
 
 	top := root.dotted()
 	c.decodeValues(top)
@@ -137,7 +148,10 @@ func (c *Config) decode(root *node, studies []*Study) {
 	}
 	root.bind(study.Int(&c.Repeats, "repeats", 1, MaxRepeats, ""))
 	c.decodeMethods(root)
-	c.decodeSweep(root.table("sweep").dotted(), top)
+	c.decodeMetrics(root.table("metric"), top)
+	sweep := root.table("sweep").keptCase()
+	c.decodeDatasets(root.table("dataset"), sweep)
+	c.decodeSweep(sweep, root)
 	slurm := root.table("slurm")
 	c.Slurm.decode(slurm)
 	c.slurmTable = slurm.values
@@ -150,12 +164,15 @@ func (c *Config) decodeValues(top *node) {
 		c.Values[i] = k.Default
 	}
 	for _, key := range top.keys() {
+		if isSection(key) {
+			top.table(key) // it is not one, or its keys would be spelled out
+		}
 		if slices.Contains(topKeys, key) {
 			continue
 		}
 		at := c.Study.Key(key)
 		if at < 0 {
-			top.fail(key, "unknown key; %s", c.Study.hint(key, topKeys))
+			top.fail(key, "unknown key; %s", hint(c.Study, key, topKeys))
 			return
 		}
 		c.Values[at], _ = top.read(key, &c.Study.Keys[at])
@@ -164,18 +181,17 @@ func (c *Config) decodeValues(top *node) {
 
 // hint suggests the key that was meant, among the study's keys and others. A
 // key may be misspelt, or lie in the wrong table.
-func (s *Study) hint(key string, others []string) string {
+func hint(s *Study, key string, others []string) string {
 	full := append(names(s.Keys, func(k study.Key) string { return k.Name }), others...)
-	last := func(name string) string { return name[strings.LastIndex(name, ".")+1:] }
-	short := names(full, last)
-	nearest := full[slices.Index(short, suggest.Nearest(last(key), short))]
+	short := names(full, shortName)
+	nearest := full[slices.Index(short, suggest.Nearest(shortName(key), short))]
 	if !strings.Contains(nearest, ".") {
 		return fmt.Sprintf("did you mean %q, at the top of the file? Allowed there: %s", nearest, strings.Join(others, ", "))
 	}
 	section, _, _ := strings.Cut(nearest, ".")
 	inSection := slices.DeleteFunc(full, func(name string) bool { return !strings.HasPrefix(name, section+".") })
 	return fmt.Sprintf("did you mean %q? Allowed in [%s] of the %s study: %s",
-		nearest, section, s.Name, strings.Join(names(inSection, last), ", "))
+		nearest, section, s.Name, strings.Join(names(inSection, shortName), ", "))
 }
 
 func (s *Slurm) decode(n *node) {

@@ -29,14 +29,23 @@ func sample() []*Study {
 			study.Texts(&holes, "data.missing_values", "Holes"),
 			study.Int(&k, "model.k", 1, 100, "Clusters").OrAuto(),
 		},
-		Methods:        []Builtin{{Name: "inp", Label: "InP"}, {Name: "edc", Label: "EDC"}, {Name: "oracle", Reference: true}},
+		Methods: []study.DeclaredMethod{
+			{MethodInfo: study.MethodInfo{Name: "inp", Label: "InP"}},
+			{MethodInfo: study.MethodInfo{Name: "edc", Label: "EDC"}},
+			{MethodInfo: study.MethodInfo{Name: "oracle", Reference: true}},
+		},
+		OutsideMethods: true,
 		DefaultMethods: []string{"inp", "edc"},
-		Metrics:        []study.Metric{{Name: "error", Better: study.Lower}},
+		Metrics:        []study.MetricInfo{{Name: "error", Better: study.Lower}},
 	}}
 }
 
 func parseSample(text string, sets ...string) (*Config, error) {
-	return Parse("c.toml", ".", []byte("study = 'sample'\n"+text), sets, sample())
+	c, err := Parse("c.toml", ".", []byte("study = 'sample'\n"+text), sets, sample())
+	if err == nil {
+		_, err = c.CheckEffects()
+	}
+	return c, err
 }
 
 func mustParseSample(t *testing.T, text string, sets ...string) *Config {
@@ -77,7 +86,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"[slurm]\npartiton = 'a'":              `did you mean "partition"?`,
 		"\n\nrepeats = = 3":                    "c.toml:4: not valid TOML",
 
-		"[sweep]\nseed = [1, 2]":                                     "only data and model keys can be swept",
+		"[sweep]\nseed = [1, 2]":                                     "only data, model and score keys",
 		"[sweep]\ndata.missing = []":                                 "the list is empty",
 		"[sweep]\ndata.missing = [0.1, 0.10]":                        "listed twice",
 		"[sweep]\ndata.missing = [0.1, 2]":                           "sweep.data.missing: 2 is not allowed",
@@ -142,7 +151,7 @@ func TestGridOrder(t *testing.T) {
 	if got, want := c.PointName(5), "model.k=3 data.missing=0.3"; c.Points() != 9 || got != want {
 		t.Errorf("%d points and point 5 is %q, want 9 and %q", c.Points(), got, want)
 	}
-	if got, want := string(c.Methods[2].Parameters), `{"Rate":2,"nested":{"list":[1,"two"]}}`; got != want {
+	if got, want := string(c.Methods[2].Program.Parameters), `{"Rate":2,"nested":{"list":[1,"two"]}}`; got != want {
 		t.Errorf("parameters %s, want %s", got, want)
 	}
 }

@@ -1,7 +1,7 @@
 package config
 
 import (
-	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,10 +9,22 @@ import (
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
+// Method is one competitor: a method of the study's table, a variant of one, or
+// an outside program.
+type Method struct {
+	Name, Label string
+	Base        int           // index into Study.Methods; -1 for a program
+	Reference   bool          // it sees the truth
+	Overrides   []Setting     // the model keys that differ from the top level
+	Own         []study.Value // one for each of the base's own keys
+	Program     *Program
+	Tuning      *Tuning // nil unless it is tuned
+}
+
 func (c *Config) decodeMethods(root *node) {
 	var known []Method
 	for i, b := range c.Study.Methods {
-		known = append(known, Method{Name: b.Name, Label: b.Label, Base: i, Reference: b.Reference})
+		known = append(known, Method{Name: b.Name, Label: b.Label, Base: i, Reference: b.Reference, Own: defaults(b.Keys)})
 	}
 	find := func(name string) int {
 		return slices.IndexFunc(known, func(m Method) bool { return strings.EqualFold(m.Name, name) })
@@ -34,7 +46,8 @@ func (c *Config) decodeMethods(root *node) {
 		}
 	}
 
-	if root.texts("methods", &listed); len(listed) == 1 && find(listed[0]) < 0 {
+	root.texts("methods", &listed)
+	if len(listed) == 1 && find(listed[0]) < 0 {
 		listed = strings.Split(listed[0], ",")
 	}
 	for _, name := range listed {
@@ -50,6 +63,7 @@ func (c *Config) decodeMethods(root *node) {
 			c.Methods = append(c.Methods, known[at])
 		}
 	}
+	c.listCandidates()
 	if len(listed) == 0 {
 		root.fail("methods", "the list is empty; name at least one method")
 	}
@@ -68,54 +82,96 @@ func (c *Config) decodeMethods(root *node) {
 	}
 }
 
+func defaults(keys []study.Key) []study.Value {
+	values := make([]study.Value, len(keys))
+	for i := range keys {
+		values[i] = keys[i].Default
+	}
+	return values
+}
+
 // decodeMethod reads one [method.NAME] table.
 func (c *Config) decodeMethod(n *node, name string) Method {
 	m := Method{Name: name, Label: name, Base: -1}
 	if strings.TrimSpace(name) != name || name == "" {
 		n.fail("", "a method's name may not be empty, or begin or end with a space")
 	}
+	if tunes(n) {
+		resolveTuned(n)
+	}
 	if n.isProgram() {
-		if n.has("base") {
-			n.fail("base", "a method has a base or outside code, not both")
-		}
-		m.Program, m.parameters = decodeProgram(n, "label")
-		m.Parameters, _ = json.Marshal(m.parameters) // decodeProgram has tried it
-		m.Texts = textsIn(m.parameters)
-		n.text("label", &m.Label)
-		return m
-	}
-
-	builtins := names(c.Study.Methods, func(b Builtin) string { return b.Name })
-	base := strings.ToLower(name)
-	n.bind(study.Choice(&base, "base", "", builtins...))
-	if m.Base = slices.Index(builtins, base); m.Base < 0 {
-		n.fail("", "give either base, a built-in method (%s), or command, an outside program", strings.Join(builtins, ", "))
-		return m
-	}
-	m.Reference = c.Study.Methods[m.Base].Reference
-	if strings.EqualFold(name, base) {
-		m.Label = c.Study.Methods[m.Base].Label
+		c.decodeOutsideMethod(n, &m)
+	} else {
+		c.decodeVariant(n, &m)
 	}
 	n.text("label", &m.Label)
+	if !n.failed() && tunes(n) {
+		c.decodeTuning(n, &m)
+	}
+	return m
+}
 
-	allowed, flat := []string{"base", "label"}, n.dotted()
-	for at := range c.Study.Keys {
-		k := &c.Study.Keys[at]
-		short, isModel := strings.CutPrefix(k.Name, "model.")
-		if !isModel {
-			continue
-		}
-		key := short
-		if flat.has(k.Name) {
-			key = k.Name
-		}
-		allowed = append(allowed, key)
-		if v, ok := flat.read(key, k); ok {
-			m.Overrides = append(m.Overrides, Setting{Key: at, Value: v})
+// methodTableKeys are the keys of any [method.NAME].
+var methodTableKeys = []string{"label", "tune", "tune_sample"}
+
+func (c *Config) decodeOutsideMethod(n *node, m *Method) {
+	if n.has("base") {
+		n.fail("base", "a method has a base or outside code, not both")
+	}
+	if !c.Study.OutsideMethods {
+		n.fail("", "the %s study takes no outside methods", c.Study.Name)
+	}
+	taken := []string{"label"}
+	if tunes(n) {
+		taken = methodTableKeys
+	}
+	// A parameter may well be called k or order, so only a key that is meant for
+	// outside methods goes by its short name. A command gets that as a parameter too.
+	for at, k := range c.Study.Keys {
+		short, _ := n.get(shortName(k.Name))
+		given, _ := valueOf(short)
+		v, valid := k.Accept(given)
+		switch {
+		case k.IsModel() && n.has(k.Name):
+			v, _ = n.read(k.Name, &k)
+			*m, taken = m.with(MethodKey{Model: at}, v), append(taken, k.Name)
+		case k.IsForOutside() && short != nil && valid:
+			*m = m.with(MethodKey{Model: at}, v)
+			if !n.has("command") {
+				taken = append(taken, shortName(k.Name))
+			}
+		case k.IsForOutside() && short != nil:
+			c.refusals = append(c.refusals, fmt.Errorf("%s: %s%s: %s is not allowed; expected %s", c.Source, n.path, shortName(k.Name), literal(short), k.Allowed()))
 		}
 	}
-	flat.only(allowed...)
-	return m
+	m.Program = decodeProgram(n, taken...)
+}
+
+func (c *Config) decodeVariant(n *node, m *Method) {
+	builtins := names(c.Study.Methods, func(b study.DeclaredMethod) string { return b.Name })
+	name := strings.ToLower(m.Name)
+	n.bind(study.Choice(&name, "base", "", builtins...))
+	m.Base = slices.Index(builtins, name)
+	if m.Base < 0 {
+		n.fail("", "give either base, a built-in method (%s), or function or command, a method of your own", strings.Join(builtins, ", "))
+		return
+	}
+	base := &c.Study.Methods[m.Base]
+	m.Reference, m.Own = base.Reference, defaults(base.Keys)
+	if strings.EqualFold(m.Name, name) {
+		m.Label = base.Label
+	}
+	flat := n.dotted()
+	for _, name := range flat.keys() {
+		if name == "base" || slices.Contains(methodTableKeys, name) {
+			continue
+		}
+		if key, ok := c.methodKey(flat, name, m, name); ok {
+			v, _ := flat.read(name, &key.Key)
+			*m = m.with(key, v)
+		}
+	}
+	slices.SortFunc(m.Overrides, func(a, b Setting) int { return a.Key - b.Key })
 }
 
 // KeepMethods removes the methods for which keep is false, and with them the
@@ -127,7 +183,7 @@ func (c *Config) KeepMethods(keep func(Method) bool) (*Config, error) {
 			kept.List = append(kept.List, study.TextValue(m.Name))
 		}
 	}
-	less, err := Parse(c.Source, ".", c.Encode("."), []string{"methods=" + kept.TOML()}, []*Study{c.Study})
+	less, err := Parse(c.Source, ".", c.Encode("."), []string{"methods=" + kept.TOML()}, []*Study{c.declared})
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/csv"
 	"fmt"
 	"maps"
 	"math"
@@ -89,6 +90,8 @@ func valueOf(raw any) (study.Value, bool) {
 		return study.NumberValue(float64(x)), true
 	case float64:
 		return study.NumberValue(x), !math.IsNaN(x) && !math.IsInf(x, 0)
+	case bool:
+		return study.BoolValue(x), true
 	case string:
 		return study.TextValue(x), true
 	case []any:
@@ -105,6 +108,23 @@ func valueOf(raw any) (study.Value, bool) {
 	return study.Value{}, false
 }
 
+// rawOf is the inverse of valueOf.
+func rawOf(v study.Value) any {
+	switch v.Form {
+	case study.FormText:
+		return v.Text
+	case study.FormBool:
+		return v.Number != 0
+	case study.FormList:
+		items := make([]any, len(v.List))
+		for i, item := range v.List {
+			items[i] = rawOf(item)
+		}
+		return items
+	}
+	return v.Number
+}
+
 // read reads the key that k declares, here named key, in its standard form.
 func (n *node) read(key string, k *study.Key) (study.Value, bool) {
 	raw, found := n.get(key)
@@ -116,7 +136,13 @@ func (n *node) read(key string, k *study.Key) (study.Value, bool) {
 
 // check returns raw in its standard form, if it is valid for k.
 func (n *node) check(key string, k *study.Key, raw any) (study.Value, bool) {
+	if table, ok := raw.(map[string]any); ok && k.Kind == study.KindPairs {
+		raw = n.joinPairs(key, table)
+	}
 	given, ok := valueOf(raw)
+	if typed, isTyped := n.doc.typed[strings.ToLower(n.path+key)]; isTyped && k.IsPath() && given.Form != study.FormList && n.path != "sweep." {
+		given, ok = study.TextValue(typed), true
+	}
 	v, valid := k.Accept(given)
 	switch {
 	case ok && valid && k.IsPath():
@@ -140,10 +166,29 @@ func (n *node) bind(k study.Key) {
 	}
 }
 
-// text reads a text. A number is taken as its digits.
+// joinPairs spells a table of names as study.Pairs delivers it.
+func (n *node) joinPairs(key string, table map[string]any) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		v, ok := valueOf(table[name])
+		if !ok || v.Form >= study.FormList {
+			n.fail(key+"."+name, "%s is not allowed; expected a name or a number", literal(table[name]))
+		}
+		parts = append(parts, name+"="+v.String())
+	}
+	var text strings.Builder
+	w := csv.NewWriter(&text)         // so that a name may hold a comma
+	_ = w.WriteAll([][]string{parts}) // a builder does not fail
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+// text reads a text. A number is taken as its digits, and whatever the command
+// line gave as it was typed.
 func (n *node) text(key string, to *string) {
-	if v, ok := n.value(key); ok {
-		if v.Form == study.FormList {
+	if typed, ok := n.doc.typed[strings.ToLower(n.path+key)]; ok {
+		*to = typed
+	} else if v, ok := n.value(key); ok {
+		if v.Form >= study.FormList {
 			n.fail(key, "%s is not allowed; expected a text", v)
 		}
 		*to = v.String()
@@ -194,29 +239,41 @@ func items(raw any) []any {
 	return []any{raw}
 }
 
-// dotted returns the table with its data and model subtables spelled out, so
-// that "data.missing" and data.missing are the same key.
-func (n *node) dotted() *node {
+// dotted returns the table with its data, model and score subtables spelled out,
+// so that "data.missing" and data.missing are the same key. Its keys are in
+// lower case.
+func (n *node) dotted() *node { return n.flattened(strings.ToLower, false) }
+
+// keptCase is dotted for a table that may also hold method.NAME.KEY. It keeps the
+// letter case, which matters to the parameters of a program.
+func (n *node) keptCase() *node { return n.flattened(func(key string) string { return key }, true) }
+
+func (n *node) flattened(spell func(string) string, methods bool) *node {
 	flat := &node{doc: n.doc, path: n.path, values: map[string]any{}}
-	add := func(key string, raw any) {
-		if _, twice := flat.values[strings.ToLower(key)]; twice {
+	seen := map[string]bool{}
+	var add func(key string, raw any)
+	add = func(key string, raw any) {
+		lower := strings.ToLower(key)
+		inner, isTable := raw.(map[string]any)
+		ofMethod := lower == "method" || strings.HasPrefix(lower, "method.") && strings.Count(lower, ".") == 1
+		if isTable && (isSection(key) || methods && ofMethod) {
+			for _, name := range slices.Sorted(maps.Keys(inner)) {
+				add(key+"."+name, inner[name])
+			}
+			return
+		}
+		if seen[lower] {
 			n.fail(key, "given twice; keep one")
 		}
-		flat.values[strings.ToLower(key)] = raw
+		flat.values[spell(key)], seen[lower] = raw, true
 	}
 	for _, key := range n.keys() {
-		if !isSection(key) {
-			add(key, n.values[key])
-			continue
-		}
-		section := n.table(key)
-		for _, inner := range section.keys() {
-			add(key+"."+inner, section.values[inner])
-		}
+		add(key, n.values[key])
 	}
 	return flat
 }
 
-func isSection(key string) bool {
-	return strings.EqualFold(key, "data") || strings.EqualFold(key, "model")
-}
+// sections are the tables that hold a study's keys.
+var sections = []string{"data", "model", "score"}
+
+func isSection(key string) bool { return slices.Contains(sections, strings.ToLower(key)) }

@@ -15,16 +15,44 @@ import (
 // defaultTimeout is how many seconds outside code may take over one answer.
 const defaultTimeout = 120
 
+// Program is outside code in the role of a method, a metric or a generator.
+type Program struct {
+	*program.Spec
+	Parameters []byte   // a JSON object
+	Texts      []string // the texts among the parameters, since they may name files
+
+	parameters map[string]any // as written, for Encode
+}
+
+// with returns a copy of the program in which one parameter has another value.
+func (p *Program) with(name string, v study.Value) *Program {
+	changed := *p
+	changed.parameters = maps.Clone(p.parameters)
+	changed.parameters[name] = rawOf(v)
+	changed.Parameters, _ = json.Marshal(changed.parameters) // it took the others, and v is finite
+	return &changed
+}
+
+// Repeats reports whether a parameter has the short name and the value of a model key.
+func (p *Program) Repeats(key string, v study.Value) bool {
+	raw, _ := (&node{doc: new(document), values: p.parameters}).get(shortName(key))
+	given, ok := valueOf(raw)
+	return ok && strings.EqualFold(given.TOML(), v.TOML())
+}
+
+// programKeys are the keys of any program, which cannot be parameters.
+var programKeys = []string{"command", "workdir", "files", "timeout"}
+
 // isProgram reports whether the table names outside code.
 func (n *node) isProgram() bool { return n.has("command") || n.has("function") }
 
-// decodeProgram reads the keys that say how to start outside code. It returns the
-// table's other keys as written, less those in own, which the caller reads.
-func decodeProgram(n *node, own ...string) (spec *program.Spec, parameters map[string]any) {
-	spec = new(program.Spec)
-	own = slices.Concat(own, []string{"workdir", "files", "timeout"})
+// decodeProgram reads the keys that say how to start outside code. The table's other
+// keys are its parameters, less those in own, which the caller reads.
+func decodeProgram(n *node, own ...string) *Program {
+	spec := new(program.Spec)
+	own = slices.Concat(own, programKeys)
 	if n.has("command") {
-		own = append(own, "command", "protocol")
+		own = append(own, "protocol")
 		decodeCommand(n, spec)
 	} else {
 		own = append(own, "function", "python")
@@ -40,12 +68,13 @@ func decodeProgram(n *node, own ...string) (spec *program.Spec, parameters map[s
 	n.bind(study.Float(&seconds, "timeout", 0.001, 1e6, ""))
 	spec.Timeout = time.Duration(math.Round(1000*seconds)) * time.Millisecond
 
-	parameters = maps.Clone(n.values)
+	parameters := maps.Clone(n.values)
 	maps.DeleteFunc(parameters, func(key string, _ any) bool { return slices.Contains(own, strings.ToLower(key)) })
-	if _, err := json.Marshal(parameters); err != nil {
+	encoded, err := json.Marshal(parameters)
+	if err != nil {
 		n.fail("", "the parameters cannot be sent as JSON: %v", err)
 	}
-	return spec, parameters
+	return &Program{Spec: spec, Parameters: encoded, Texts: textsIn(parameters), parameters: parameters}
 }
 
 func decodeCommand(n *node, spec *program.Spec) {
@@ -72,20 +101,21 @@ func decodeFunction(n *node, spec *program.Spec) {
 	n.text("python", &spec.Python)
 }
 
-// encodeProgram writes the keys that decodeProgram reads, for a file in dir.
-func encodeProgram(line func(key, value, help string), spec *program.Spec, dir string) {
-	if spec.Function != "" {
-		line("function", study.Quote(spec.Function), "")
-		line("python", study.Quote(spec.Python), "The interpreter")
+// encode writes the keys that decodeProgram reads.
+func (p *Program) encode(e *encoder) {
+	if p.Function != "" {
+		e.line("function", study.Quote(p.Function), "")
+		e.line("python", study.Quote(p.Python), "The interpreter")
 	} else {
-		line("command", list(spec.Command, study.Quote), "")
+		e.line("command", list(p.Command, study.Quote), "")
 	}
-	if spec.Binary {
-		line("protocol", `"binary"`, "Arrays travel as raw bytes")
+	if p.Binary {
+		e.line("protocol", `"binary"`, "Arrays travel as raw bytes")
 	}
-	line("workdir", study.Quote(Relative(dir, spec.Dir)), "The program starts in this folder")
-	line("files", list(spec.Files, study.Quote), "Further files that its answers depend on")
-	line("timeout", study.NumberValue(float64(spec.Timeout.Milliseconds())/1000).TOML(), "Seconds for one answer")
+	e.line("workdir", study.Quote(Relative(e.dir, p.Dir)), "The program starts in this folder")
+	e.line("files", list(p.Files, study.Quote), "Further files that its answers depend on")
+	e.line("timeout", study.NumberValue(float64(p.Timeout.Milliseconds())/1000).TOML(), "Seconds for one answer")
+	e.pairs(p.parameters)
 }
 
 // textsIn returns the texts in a decoded value, however deep they lie.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cbirlab/cbirlab/experiments/study"
+	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
 // Sweep is one swept key. The sweep points are the grid over all of them,
@@ -19,6 +20,10 @@ type Sweep struct {
 	// Shown has the values as results show them: a path is cut to the last parts
 	// that tell it from the others, so that results do not depend on where they lie.
 	Shown []study.Value
+
+	// Own is the key of one method alone that is swept, and Method that method.
+	Own    *MethodKey
+	Method int
 
 	span string // the range that gave the values, if one did
 }
@@ -46,7 +51,23 @@ func (c *Config) At(point int) []study.Value {
 	for i, s := range c.Sweep {
 		values[s.Key] = s.Values[c.Position(point, i)]
 	}
+	if d := c.DatasetAt(point); d != nil {
+		for _, o := range d.Overrides {
+			values[o.Key] = o.Value
+		}
+	}
 	return values
+}
+
+// ValueAt returns the value of one key at the point.
+func (c *Config) ValueAt(point, key int) study.Value {
+	if v, ok := c.DatasetAt(point).sets(key); ok {
+		return v
+	}
+	if at := c.sweepOf(key); at >= 0 {
+		return c.Sweep[at].Values[c.Position(point, at)]
+	}
+	return c.Values[key]
 }
 
 // PointName returns text such as "model.k=5 data.noise=10"; "" without a sweep.
@@ -58,7 +79,8 @@ func (c *Config) PointName(point int) string {
 	return strings.Join(parts, " ")
 }
 
-// Taken returns every value that the key with that index takes.
+// Taken returns every value that the key with that index takes, but for those
+// that data sets give it.
 func (c *Config) Taken(key int) []study.Value {
 	if at := c.sweepOf(key); at >= 0 {
 		return c.Sweep[at].Values
@@ -66,87 +88,87 @@ func (c *Config) Taken(key int) []study.Value {
 	return c.Values[key : key+1]
 }
 
-// Inputs returns the paths of the data files and folders, at every sweep point.
-func (c *Config) Inputs() (paths []string) {
-	for at, k := range c.Study.Keys {
-		for _, v := range c.Taken(at) {
-			if k.IsPath() && v.Text != "" {
-				paths = append(paths, v.Text)
-			}
-		}
-	}
-	return paths
-}
-
 func (c *Config) sweepOf(key int) int {
 	return slices.IndexFunc(c.Sweep, func(s Sweep) bool { return s.Key == key })
 }
 
-func (c *Config) decodeSweep(n, top *node) {
-	keys := n.keys()
+func (c *Config) decodeSweep(n, root *node) {
+	keys := slices.DeleteFunc(n.keys(), func(key string) bool { return strings.EqualFold(key, DatasetKey) })
 	n.doc.sortAsGiven("sweep.", keys)
-	points, most := 1, min(MaxPoints, MaxRuns/max(1, c.Repeats*len(c.Methods)))
+	points, most := c.Points(), min(MaxPoints, MaxRuns/max(1, c.Repeats*c.Runners()))
 	for _, key := range keys {
-		at := c.Study.Key(key)
-		if at < 0 {
-			n.fail(key, "only data and model keys can be swept; %s", c.Study.hint(key, nil))
-			return
+		s, found := c.findSwept(n, key)
+		if !found {
+			continue
 		}
-		s := Sweep{Key: at, Values: c.Values[at : at+1]} // pinned, unless the file's values stand
-		count := 1
-		if !n.doc.overridden(key) || !top.has(key) {
-			count = s.decode(n, key, &c.Study.Keys[at], most/points)
+		k := &c.Study.Keys[s.Key]
+		table, name := root.dotted(), key // where the key has a plain value
+		if s.Own != nil {
+			table, name = root.table("method").table(c.Methods[s.Method].Name).keptCase(), s.Own.Name
 		}
-		if points *= count; n.failed() || points > most {
+		if table.has(name) && n.doc.lastSet(key) > n.doc.lastSet(n.path+key) { // the command line pins it
+			v, _ := table.read(name, k)
+			s.Values = []study.Value{v}
+		} else {
+			points *= s.decode(n, key, k, most/points)
+		}
+		if n.failed() || points > most {
 			break
 		}
-		if s.Shown = s.Values; c.Study.Keys[at].IsPath() {
+		s.Shown = s.Values
+		if k.IsPath() {
 			s.Shown = ShortPaths(s.Values)
 		}
-		c.Values[at] = s.Values[0]
+		c.Values[s.Key] = s.Values[0]
 		c.Sweep = append(c.Sweep, s)
 	}
 	if points > MaxPoints {
 		n.fail("", "the grid has at least %d points; the limit is %d", points, MaxPoints)
 	} else if points > most {
-		n.fail("", "sweep points × repeats × methods comes to at least %d; the limit is %d", points*c.Repeats*len(c.Methods), MaxRuns)
-	}
-	c.dropIdleSweeps(n)
-}
-
-// dropIdleSweeps deals with swept keys whose points would all be the same. Such a
-// key is an error in the file. If the command line has moved the config to other
-// data, it is just no longer swept.
-func (c *Config) dropIdleSweeps(n *node) {
-	for _, s := range slices.Clone(c.Sweep) {
-		k, why := &c.Study.Keys[s.Key], c.Idle(s.Key)
-		if why == "" || len(s.Values) < 2 {
-			continue
-		}
-		if n.doc.overridden(n.path+k.Name) || !slices.ContainsFunc(slices.Concat(k.IdleWith, k.IdleWithout), n.doc.overridden) {
-			n.fail(k.Name, "this key has no effect %s, so every point would be the same; sweep another key", why)
-		}
-		c.Sweep = slices.DeleteFunc(c.Sweep, func(other Sweep) bool { return other.Key == s.Key })
-		c.Notes = append(c.Notes, k.Name+" is not swept, as it has no effect "+why)
+		n.fail("", "sweep points × repeats × methods comes to at least %d; the limit is %d", points*c.Repeats*c.Runners(), MaxRuns)
 	}
 }
 
-// Idle says why the key with that index has no effect on this config's data, as
-// in "when data.ratings is set". It returns "" if the key has an effect.
-func (c *Config) Idle(key int) string {
-	k := &c.Study.Keys[key]
-	takes := func(path string, set bool) bool {
-		return slices.ContainsFunc(c.Taken(c.Study.Key(path)), func(v study.Value) bool { return (v.Text != "") == set })
-	}
-	for _, path := range k.IdleWith {
-		if !takes(path, false) {
-			return "when " + path + " is set"
+// findSwept returns the sweep of the named key, without its values. A method's
+// own key becomes a key of this config's study.
+func (c *Config) findSwept(n *node, key string) (s Sweep, found bool) {
+	lower := strings.ToLower(key)
+	rest, ofMethod := strings.CutPrefix(lower, "method.")
+	if !ofMethod {
+		s.Key = c.Study.Key(lower)
+		if lower == study.MetricsKey {
+			n.fail(key, "this key cannot be swept; list all the metrics under [score]")
+		} else if s.Key < 0 {
+			n.fail(key, "only data, model and score keys, and a method's keys as method.NAME.KEY, can be swept; %s", hint(c.Study, lower, nil))
 		}
+		return s, !n.failed()
 	}
-	if len(k.IdleWithout) > 0 && !slices.ContainsFunc(k.IdleWithout, func(path string) bool { return takes(path, true) }) {
-		return "without " + strings.Join(k.IdleWithout, " or ")
+	s.Method = slices.IndexFunc(c.Methods, func(m Method) bool { return strings.HasPrefix(rest, strings.ToLower(m.Name)+".") })
+	if s.Method < 0 && n.doc.overridden("methods") && !n.doc.overridden(n.path+key) {
+		c.Notes = append(c.Notes, key+" is not swept, as its method does not run")
+		return s, false
+	} else if s.Method < 0 {
+		name, _, _ := strings.Cut(rest, ".")
+		n.fail(key, "expected method.NAME.KEY, where NAME is among the methods; %s", suggest.Hint(name, c.MethodNames()))
+		return s, false
 	}
-	return ""
+	m := &c.Methods[s.Method]
+	name := key[len("method."+m.Name+"."):]
+	own, found := c.methodKey(n, key, m, name)
+	if !found {
+		return s, false
+	}
+	if m.Tunes(own.Name) {
+		n.fail(key, "this key is both swept and tuned; keep one")
+	}
+	k := own.Key
+	k.Name, k.Label, k.Conditions = "method."+m.Name+"."+own.Name, cmp.Or(k.Label, own.Name)+" of "+m.Label, nil
+	s.Key, s.Own = len(c.Study.Keys), &own
+	if c.Study.Key(k.Name) >= 0 {
+		n.fail(key, "given twice; keep one")
+	}
+	c.addKey(k, k.Default)
+	return s, true
 }
 
 // decode returns the number of the key's values, and reads them if there is room for so many.

@@ -143,20 +143,10 @@ func (c *Config) dimension(n *node, key, name string) (Dimension, bool) {
 	return all[at], true
 }
 
-// metric finds a metric by name, and reports an error under key otherwise.
-func (c *Config) metric(n *node, key, name string) int {
-	at := c.Study.Metric(strings.ToLower(name))
-	if at < 0 {
-		n.fail(key, "%q is not a metric of the %s study; %s", name, c.Study.Name,
-			suggest.Hint(name, names(c.Study.Metrics, func(m study.Metric) string { return m.Name })))
-	}
-	return max(at, 0)
-}
-
 // decodeWhere reads a table whose keys are dimensions. Each takes one value, a
 // list, or for a swept number { from, to } with either end left open.
 func (c *Config) decodeWhere(n *node) Where {
-	n = n.dotted()
+	n = n.keptCase()
 	var w Where
 	for _, key := range n.keys() {
 		if d, ok := c.dimension(n, key, key); ok {

@@ -26,10 +26,10 @@ func testStudy() *config.Study {
 	s := &config.Study{Name: "toy", DefaultMethods: []string{"a", "b"},
 		Keys: []study.Key{study.Float(&x, "data.x", -1e9, 1e9, "").Labelled("Size (cm)"), study.Float(&y, "data.y", -1e9, 1e9, ""),
 			study.Choice(&word, "model.word", "", "red", "green", "blue")},
-		Metrics: []study.Metric{{Name: "error", Label: "Error", Unit: "%", Better: study.Lower}, {Name: "score", Label: "Score", Unit: "%", Better: study.Higher}},
+		Metrics: []study.MetricInfo{{Name: "error", Label: "Error", Unit: "%", Better: study.Lower}, {Name: "score", Label: "Score", Unit: "%", Better: study.Higher}},
 		Axes:    []study.Axis{{Name: "scope", Label: "Scope"}}}
 	for name := range strings.FieldsSeq("a b c d e f truth") {
-		s.Methods = append(s.Methods, config.Builtin{Name: name, Label: "Method " + strings.ToUpper(name), Reference: name == "truth"})
+		s.Methods = append(s.Methods, study.DeclaredMethod{MethodInfo: study.MethodInfo{Name: name, Label: "Method " + strings.ToUpper(name), Reference: name == "truth"}})
 	}
 	return s
 }

@@ -146,7 +146,7 @@ func shortLabel(d config.Dimension) string {
 }
 
 // MetricLabel returns a metric's label with its unit.
-func MetricLabel(m study.Metric) string {
+func MetricLabel(m study.MetricInfo) string {
 	if m.Unit == "" {
 		return m.Label
 	}

@@ -28,7 +28,7 @@ func Mismatches(reference, written, fresh Experiment) []string {
 			texts = append(texts, d.Text)
 		}
 	}
-	if texts == nil && reference.Config.Study != fresh.Config.Study {
+	if texts == nil && reference.Config.Study.Name != fresh.Config.Study.Name {
 		texts = append(texts, overridden[0].Text)
 	}
 	return texts
@@ -37,7 +37,7 @@ func Mismatches(reference, written, fresh Experiment) []string {
 // differences adds to the store's those that leave stored trials usable.
 func differences(was, now Experiment) []store.Difference {
 	all := store.Differences(was.Config, was.Manifest, now.Config, now.Manifest)
-	if was.Config.Study != now.Config.Study {
+	if was.Config.Study.Name != now.Config.Study.Name {
 		return all
 	}
 	changed := func(subject, from, to string) {
@@ -57,9 +57,9 @@ func differences(was, now Experiment) []store.Difference {
 // what either side lacks. Only the repeats that both have are compared.
 func align(reference *table.Table, c *config.Config) (aligned *table.Table, gaps []string) {
 	was := reference.Config
-	keys := make([]int, len(was.Sweep))
+	keys := make([]string, len(was.Sweep))
 	for i, s := range was.Sweep {
-		keys[i] = s.Key
+		keys[i] = was.Study.Keys[s.Key].Name
 	}
 	points := map[string]int{}
 	for point := range was.Points() {
@@ -75,6 +75,7 @@ func align(reference *table.Table, c *config.Config) (aligned *table.Table, gaps
 			runs, missing := aligned.Runs(point, method), min(c.Repeats, was.Repeats)
 			if at := was.Method(m.Name); found && at >= 0 {
 				shared := copy(runs, reference.Runs(from, at))
+				renumberMetrics(runs[:shared], was.Study, c.Study)
 				missing = table.Count(runs[:shared], table.Missing)
 			}
 			if missing > 0 {
@@ -99,9 +100,13 @@ func align(reference *table.Table, c *config.Config) (aligned *table.Table, gaps
 }
 
 // pointKey spells the values that the keys have at the point, as results show them.
-func pointKey(c *config.Config, point int, keys []int) string {
+func pointKey(c *config.Config, point int, keys []string) string {
 	var values []string
-	for _, key := range keys {
+	for _, name := range keys {
+		key := c.Study.Key(name)
+		if key < 0 {
+			continue
+		}
 		v := c.Values[key]
 		if i := slices.IndexFunc(c.Sweep, func(s config.Sweep) bool { return s.Key == key }); i >= 0 {
 			v = c.Sweep[i].Shown[c.Position(point, i)]
@@ -109,4 +114,23 @@ func pointKey(c *config.Config, point int, keys []int) string {
 		values = append(values, v.TOML())
 	}
 	return strings.Join(values, "\n")
+}
+
+// renumberMetrics gives the runs' metrics the numbers that they have in another
+// config, and leaves out those that it lacks. Configs differ in their own metrics.
+func renumberMetrics(runs []table.Run, from, to *config.Study) {
+	if slices.Equal(from.Metrics, to.Metrics) {
+		return
+	}
+	for i := range runs {
+		var scores []table.Score
+		for _, s := range runs[i].Scores {
+			s.Metric = int32(to.Metric(from.Metrics[s.Metric].Name))
+			if s.Metric >= 0 {
+				scores = append(scores, s)
+			}
+		}
+		slices.SortFunc(scores, table.CompareScores)
+		runs[i].Scores = scores
+	}
 }

@@ -18,7 +18,7 @@ type Tolerance struct {
 	Floors map[string]float64 // by metric, in place of the study's own
 }
 
-func (t Tolerance) of(m study.Metric, reference float64) float64 {
+func (t Tolerance) of(m study.MetricInfo, reference float64) float64 {
 	floor, set := t.Floors[m.Name]
 	if !set {
 		floor = m.Floor

@@ -82,3 +82,12 @@ func PaceCollector() {
 	ballast = make([]byte, 24<<20)
 	debug.SetMemoryLimit(Memory() - Memory()/5)
 }
+
+// ThreadsWithin returns how many of the workers a trial of that estimate may use in so much memory.
+func ThreadsWithin(room, estimate float64, workers int) int {
+	const threadsBytes = 256e6 // at most, for running a trial's restarts side by side
+	if room < 1.5*estimate+min(threadsBytes, 5*estimate) {
+		return 1
+	}
+	return workers
+}

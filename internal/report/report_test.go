@@ -27,8 +27,8 @@ const (
 func results(t testing.TB, text string) *table.Table {
 	var size float64
 	study := &config.Study{Name: "toy", Keys: []study.Key{study.Float(&size, "data.size", 0, 1e6, "the size"), study.Path(new(string), "data.file", "")},
-		Methods: []config.Builtin{{Name: "a", Label: "A"}, {Name: "b", Label: "B"}}, DefaultMethods: []string{"a", "b"},
-		Metrics: []study.Metric{{Name: "error", Label: "Error", Better: study.Lower}}}
+		Methods: []study.DeclaredMethod{{MethodInfo: study.MethodInfo{Name: "a", Label: "A"}}, {MethodInfo: study.MethodInfo{Name: "b", Label: "B"}}}, DefaultMethods: []string{"a", "b"}, OutsideMethods: true,
+		Metrics: []study.MetricInfo{{Name: "error", Label: "Error", Better: study.Lower}}}
 	c, err := config.Parse("toy.toml", ".", []byte("study = 'toy'\n"+text), nil, []*config.Study{study})
 	if err != nil {
 		t.Fatal(err)

@@ -45,7 +45,11 @@ func programName(p *program.Spec) string {
 // inputNames maps the path of each data file to its name. Files of one name keep
 // as many folders as tell them apart.
 func inputNames(c *config.Config) map[string]string {
-	paths := slices.Compact(slices.Sorted(slices.Values(c.Inputs())))
+	var paths []string
+	for _, input := range c.Inputs() {
+		paths = append(paths, input.Path)
+	}
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
 	namesakes := map[string][]study.Value{}
 	for _, path := range paths {
 		namesakes[withoutFolders(path)] = append(namesakes[withoutFolders(path)], study.TextValue(path))

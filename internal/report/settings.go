@@ -23,7 +23,7 @@ func methods(c *config.Config) []setting {
 	for i, m := range c.Methods {
 		var about []string
 		if m.Program != nil {
-			about = append(about, "runs "+programName(m.Program))
+			about = append(about, "runs "+programName(m.Program.Spec))
 		} else if help := c.Study.Methods[m.Base].Help; help != "" {
 			about = append(about, help)
 		}

@@ -27,6 +27,7 @@ const (
 	ManifestFile    = "manifest.json"
 	TrialsFile      = "trials.csv"
 	LeftOutFile     = "left_out.csv"
+	TunedFile       = "tuned.csv"
 	TimingsFile     = "timings.csv"
 	SummaryFile     = "summary.csv"
 	ComparisonsFile = "comparisons.csv"
@@ -108,10 +109,13 @@ func isVacant(dir string) (bool, error) {
 // CheckApart returns an error if the folder lies within one that the run reads.
 // Its figures would be taken for photos, and each run would change its own input.
 func (f *Folder) CheckApart() error {
-	inputs := f.Config.Inputs()
-	for _, m := range f.Config.Methods {
-		for i := 0; m.Program != nil && i < len(m.Program.Files); i++ {
-			inputs = append(inputs, m.Program.Path(m.Program.Files[i]))
+	var inputs []string
+	for _, input := range f.Config.Inputs() {
+		inputs = append(inputs, input.Path)
+	}
+	for _, p := range f.Config.Programs() {
+		for _, file := range p.Files {
+			inputs = append(inputs, p.Path(file))
 		}
 	}
 	for _, input := range inputs {

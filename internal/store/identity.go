@@ -4,11 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 )
 
@@ -21,39 +21,100 @@ const idLength = 24
 //
 // What is hashed here is part of the folder's format.
 type identity struct {
-	points  []string // of the build, the study, the seed and every key's value
-	methods []string // of the method's definition
-	plan    string   // of all of them and the number of repeats
+	points []string // of the build, the study, the seed and every shared key's value
+	// methods has the hash of each runner's definition: one, or one for each point
+	// if a key of its own is swept.
+	methods [][]string
+	plan    string // of all of them and the number of repeats
+}
+
+func (id *identity) method(point, runner int) string {
+	return id.methods[runner][point%len(id.methods[runner])]
 }
 
 func identify(c *config.Config, m *Manifest) identity {
-	var id identity
-	// The lines of the keys, by name; a swept key's line is set for each point.
-	lines, place := make([]string, len(m.Keys)), make([]int, len(c.Study.Keys))
-	for i, name := range m.Keys {
-		if at := c.Study.Key(name); at >= 0 {
-			lines[i], place[at] = name+"="+content(c, m, at, 0)+"\n", i+1
+	e := describe(c, m)
+	id, all := identity{points: e.identifyPoints()}, []string(nil)
+	for runner := range c.Runners() {
+		method, points := c.MethodOf(runner), 1
+		if slices.ContainsFunc(c.Sweep, func(s config.Sweep) bool { return s.Own != nil && s.Method == method }) {
+			points = c.Points()
+		}
+		ids := make([]string, points)
+		for point := range ids {
+			ids[point] = digest([]byte(e.definition(point, runner, m.MethodKeys) + m.Inputs["method."+c.Methods[method].Name]))
+		}
+		id.methods, all = append(id.methods, ids), append(all, ids...)
+	}
+	slices.Sort(all)
+	id.plan = digest([]byte(strings.Join(slices.Concat(id.points, all, []string{strconv.Itoa(c.Repeats)}), "\n")))
+	return id
+}
+
+// experiment is a config with the hashes of what its paths hold.
+type experiment struct {
+	*config.Config
+	manifest *Manifest
+	hashes   map[string]string // by path
+}
+
+func describe(c *config.Config, m *Manifest) experiment {
+	e := experiment{Config: c, manifest: m, hashes: map[string]string{}}
+	for _, input := range c.Inputs() {
+		e.hashes[input.Path] = m.Inputs[input.Name]
+	}
+	return e
+}
+
+func (e experiment) identifyPoints() []string {
+	head := fmt.Sprintf("%s\n%s\n%d\n", e.manifest.Build, e.Study.Name, e.Seed)
+	for _, metric := range e.Scored {
+		if p := e.MetricPrograms[metric]; p != nil {
+			name := "metric." + e.Study.Metrics[metric].Name
+			head += name + " " + programDefinition(p) + e.manifest.Inputs[name] + "\n"
 		}
 	}
-	head, text := fmt.Sprintf("%s\n%s\n%d\n", m.Build, c.Study.Name, c.Seed), []byte(nil)
-	for point := range c.Points() {
-		for i, s := range c.Sweep {
-			if place[s.Key] > 0 {
-				lines[place[s.Key]-1] = c.Study.Keys[s.Key].Name + "=" + content(c, m, s.Key, c.Position(point, i)) + "\n"
-			}
+	// The lines of the keys, in the manifest's order. Only those that vary are
+	// spelled again for each point.
+	lines, place := make([]string, len(e.manifest.Keys)), make([]int, len(e.Study.Keys))
+	spell := func(key int, v study.Value) {
+		if k := &e.Study.Keys[key]; place[key] > 0 {
+			lines[place[key]-1] = k.Name + "=" + e.content(k, v) + "\n"
+		}
+	}
+	for i, name := range e.manifest.Keys {
+		if key := e.Study.Key(name); key >= 0 {
+			place[key] = i + 1
+			spell(key, e.Values[key])
+		}
+	}
+	var varying []int
+	for _, s := range e.Sweep {
+		varying = append(varying, s.Key)
+	}
+	for _, d := range e.Datasets {
+		for _, o := range d.Overrides {
+			varying = append(varying, o.Key)
+		}
+	}
+	ids, text := make([]string, e.Points()), []byte(nil)
+	for point := range ids {
+		for _, key := range varying {
+			spell(key, e.ValueAt(point, key))
 		}
 		text = append(text[:0], head...)
 		for _, line := range lines {
 			text = append(text, line...)
 		}
-		id.points = append(id.points, digest(text))
+		if d := e.DatasetAt(point); d != nil && d.Program != nil {
+			text = append(text, programDefinition(d.Program)+e.manifest.Inputs["dataset."+d.Name]...)
+		}
+		if e.HasFolds(point) {
+			text = fmt.Appendf(text, "folds=%d\n", e.Repeats)
+		}
+		ids[point] = digest(text)
 	}
-	for i := range c.Methods {
-		id.methods = append(id.methods, digest([]byte(definition(c, i)+m.Inputs["method."+c.Methods[i].Name])))
-	}
-	all := slices.Concat(id.points, slices.Sorted(slices.Values(id.methods)), []string{strconv.Itoa(c.Repeats)})
-	id.plan = digest([]byte(strings.Join(all, "\n")))
-	return id
+	return ids
 }
 
 func digest(text []byte) string {
@@ -61,79 +122,47 @@ func digest(text []byte) string {
 	return hex.EncodeToString(sum[:idLength/2])
 }
 
-// content returns the i-th value of a key; for a path, the hash of what it holds.
-func content(c *config.Config, m *Manifest, key, i int) string {
-	v := c.Taken(key)[i]
-	if c.Study.Keys[key].IsPath() && v.String() != "" {
-		return m.Inputs[inputName(c, key, i)]
+// content spells a key's value; for a path, the hash of what it holds.
+func (e experiment) content(k *study.Key, v study.Value) string {
+	if k.IsPath() && v.Text != "" {
+		return e.hashes[v.Text]
 	}
 	return v.TOML()
 }
 
-// definition spells out what a method is, without its name and label.
-func definition(c *config.Config, method int) string {
-	m := c.Methods[method]
+func programDefinition(p *config.Program) string {
+	if p.Function != "" {
+		return fmt.Sprintf("function=%q parameters=%s", p.Function, p.Parameters)
+	}
+	return fmt.Sprintf("command=%q parameters=%s", p.Command, p.Parameters)
+}
+
+// definition spells out what a runner is at a point, without its name and label.
+// Of a method's own keys it has those in known.
+func (e experiment) definition(point, runner int, known []string) string {
+	m := e.MethodAt(point, runner)
+	var name string
+	var words []string
 	if m.Program != nil {
-		return fmt.Sprintf("command=%q parameters=%s", m.Program.Command, m.Parameters)
+		name = programDefinition(m.Program)
+	} else {
+		name = e.Study.Methods[m.Base].Name
 	}
-	overrides := map[string]string{}
 	for _, o := range m.Overrides {
-		overrides[c.Study.Keys[o.Key].Name] = o.Value.TOML()
-	}
-	words := []string{c.Study.Methods[m.Base].Name}
-	for _, name := range slices.Sorted(maps.Keys(overrides)) {
-		words = append(words, name+"="+overrides[name])
-	}
-	return strings.Join(words, " ")
-}
-
-// Difference is one way in which two runs are not the same.
-type Difference struct {
-	Subject string // such as "seed" or "method half"
-	Text    string
-	Code    bool // it lies in a program, not in the experiment
-}
-
-// Differences says what makes the records of an earlier run useless to this one.
-func Differences(was *config.Config, wasManifest *Manifest, c *config.Config, m *Manifest) []Difference {
-	var all []Difference
-	changed := func(subject, from, to string) {
-		if from != to {
-			all = append(all, Difference{Subject: subject, Text: fmt.Sprintf("%s changed from %.200s to %.200s", subject, from, to)})
+		if k := &e.Study.Keys[o.Key]; m.Program == nil || !k.IsForOutside() || !m.Program.Repeats(k.Name, o.Value) {
+			words = append(words, k.Name+"="+e.content(k, o.Value))
 		}
 	}
-	if changed("the study", was.Study.Name, c.Study.Name); len(all) > 0 {
-		return all
-	}
-	if wasManifest.Build != m.Build {
-		all = append(all, Difference{Text: "they were made by another build of cbirlab", Code: true})
-	}
-	changed("seed", strconv.FormatUint(was.Seed, 10), strconv.FormatUint(c.Seed, 10))
-	for at, k := range c.Study.Keys {
-		from, to := contents(was, wasManifest, at), contents(c, m, at)
-		switch {
-		case slices.Equal(from, to):
-		case k.IsPath():
-			all = append(all, Difference{Subject: k.Name, Text: "the content of " + k.Name + " changed"})
-		default:
-			changed(k.Name, strings.Join(from, ", "), strings.Join(to, ", "))
+	for i, v := range m.Own {
+		if k := &e.Study.Methods[m.Base].Keys[i]; slices.Contains(known, name+"."+k.Name) {
+			words = append(words, k.Name+"="+e.content(k, v))
 		}
 	}
-	for i, method := range c.Methods {
-		if at := was.Method(method.Name); at >= 0 {
-			changed("method "+method.Name, definition(was, at), definition(c, i))
-			if key := "method." + method.Name; wasManifest.Inputs[key] != m.Inputs[key] {
-				all = append(all, Difference{Text: "the files of method " + method.Name + " changed", Code: true})
-			}
-		}
+	slices.Sort(words)
+	if runner >= len(e.Methods) {
+		words = append(words, "on a validation split")
+	} else if m.Tuning != nil {
+		words = append(words, fmt.Sprintf("tune=%s tune_sample=%d", m.Tuning, m.Tuning.Sample))
 	}
-	return all
-}
-
-func contents(c *config.Config, m *Manifest, key int) []string {
-	all := make([]string, len(c.Taken(key)))
-	for i := range all {
-		all[i] = content(c, m, key, i)
-	}
-	return all
+	return strings.Join(append([]string{name}, words...), " ")
 }

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/klauspost/cpuid/v2"
 
@@ -47,9 +48,13 @@ type Manifest struct {
 	// Keys lists the keys that the build knew. Records are identified by these
 	// alone, so a later build with more keys still finds them.
 	Keys []string `json:"keys"`
+	// MethodKeys does the same for the own keys of built-in methods, as "softmax.temperature".
+	MethodKeys []string `json:"method_keys,omitempty"`
 	// Inputs has the SHA-256 of each data file or folder, under "key=name", and of
 	// each outside program's files, under "method.NAME".
 	Inputs map[string]string `json:"inputs"`
+	// Notes tell the reader of the results what to know about the data.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // NewManifest describes a run of c by this program. It reads all of c's inputs.
@@ -61,39 +66,28 @@ func NewManifest(c *config.Config) (*Manifest, error) {
 	m := &Manifest{Format: Format, Name: c.Name, Version: Version(), Build: build,
 		GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 		CPU: cpuid.CPU.BrandName, Kernel: kernel.Name(), Inputs: map[string]string{}}
-	for at, k := range c.Study.Keys {
-		m.Keys = append(m.Keys, k.Name)
-		for i, v := range c.Taken(at) {
-			if !k.IsPath() || v.String() == "" {
-				continue
-			}
-			if m.Inputs[inputName(c, at, i)], err = hashPath(v.String()); err != nil {
-				return nil, fmt.Errorf("%s: %s: %w", c.Source, k.Name, err)
-			}
+	for _, k := range c.Study.Keys {
+		if !strings.HasPrefix(k.Name, "method.") && k.Name != config.DatasetKey {
+			m.Keys = append(m.Keys, k.Name)
 		}
 	}
 	slices.Sort(m.Keys)
-	for _, method := range c.Methods {
-		if method.Program == nil {
-			continue
+	for _, method := range c.Study.Methods {
+		for _, k := range method.Keys {
+			m.MethodKeys = append(m.MethodKeys, method.Name+"."+k.Name)
 		}
-		if m.Inputs["method."+method.Name], err = hashProgram(method.Program, method.Texts); err != nil {
-			return nil, fmt.Errorf("%s: method.%s: %w", c.Source, method.Name, err)
+	}
+	for _, input := range c.Inputs() {
+		if m.Inputs[input.Name], err = hashPath(input.Path); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", c.Source, input.Key, err)
+		}
+	}
+	for name, p := range c.Programs() {
+		if m.Inputs[name], err = hashProgram(p.Spec, p.Texts); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", c.Source, name, err)
 		}
 	}
 	return m, nil
-}
-
-// inputName names the i-th value of a path key in a way that survives moving
-// the result folder.
-func inputName(c *config.Config, key, i int) string {
-	name := filepath.Base(c.Values[key].String())
-	for _, s := range c.Sweep {
-		if s.Key == key {
-			name = s.Shown[i].String()
-		}
-	}
-	return c.Study.Keys[key].Name + "=" + name
 }
 
 // ReadDefinition reads the config and the manifest of a result folder or of a

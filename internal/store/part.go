@@ -64,7 +64,7 @@ func (p *Part) Add(point, method, repeat int, run *table.Run) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	f := p.folder
-	p.body = appendRecord(p.body[:0], f.Config.Study, f.id.points[point], f.id.methods[method], repeat, run)
+	p.body = appendRecord(p.body[:0], f.Config.Study, f.id.points[point], f.id.method(point, method), repeat, run)
 	p.pending = seal(p.pending, p.body)
 	return p.err
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/cbirlab/cbirlab/internal/table"
 )
 
-var sample = &config.Study{Name: "sample", Methods: []config.Builtin{{Name: "a"}}, DefaultMethods: []string{"a"},
-	Metrics: []study.Metric{{Name: "x"}, {Name: "y"}}}
+var sample = &config.Study{Name: "sample", Methods: []study.DeclaredMethod{{MethodInfo: study.MethodInfo{Name: "a"}}}, DefaultMethods: []string{"a"},
+	Metrics: []study.MetricInfo{{Name: "x"}, {Name: "y"}}}
 
 func claimed(t *testing.T) *Folder {
 	t.Helper()

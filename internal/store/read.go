@@ -34,8 +34,13 @@ type Stored struct {
 // Read collects the folder's records. A record that is stored twice counts
 // once, and a finished run displaces a failed one.
 func (f *Folder) Read() (*Stored, error) {
-	r := reader{Folder: f, points: positions(f.id.points), methods: positions(f.id.methods),
+	r := reader{Folder: f, points: positions(f.id.points), methods: map[string][]int{},
 		Stored: &Stored{Table: table.New(f.Config), divisions: map[int]bool{}, ended: map[Shard]bool{}}}
+	for runner, ids := range f.id.methods {
+		for id := range positions(ids) {
+			r.methods[id] = append(r.methods[id], runner)
+		}
+	}
 	entries, err := os.ReadDir(filepath.Join(f.Dir, PartsDir))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -124,7 +129,8 @@ func (r *reader) readPart(path string) error {
 // take puts a record into the table if it belongs there, and reports whether it
 // could be read.
 func (r *reader) take(rest fields, state table.State) bool {
-	points, methods := r.points[string(rest.next())], r.methods[string(rest.next())]
+	points, id := r.points[string(rest.next())], rest.next()
+	methods := r.methods[string(id)]
 	repeat, err := strconv.Atoi(string(rest.next()))
 	if err != nil || repeat < 0 {
 		return false
@@ -138,7 +144,7 @@ func (r *reader) take(rest fields, state table.State) bool {
 	run, ok := parseRun(rest, state, r.Config.Study)
 	for _, point := range points {
 		for _, method := range methods {
-			if known := &r.Table.Runs(point, method)[repeat]; ok && known.State < state {
+			if known := &r.Table.Runs(point, method)[repeat]; ok && known.State < state && r.id.method(point, method) == string(id) {
 				*known = run
 			}
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // runTables are the files that hold each single run.
-var runTables = []string{TrialsFile, LeftOutFile, TimingsFile}
+var runTables = []string{TrialsFile, LeftOutFile, TimingsFile, TunedFile}
 
 // WriteTables saves every run of the table in dir: the scores, their left-out
 // values and the timings. It refuses to replace a trials.csv that has runs which
@@ -41,6 +41,7 @@ func writeTables(dir string, t *table.Table, timings bool) error {
 	saveIf(true, TrialsFile, t.WriteTrials)
 	saveIf(t.HasLeftOut(), LeftOutFile, t.WriteLeftOut)
 	saveIf(timings, TimingsFile, t.WriteTimings)
+	saveIf(t.CandidatesDone() > 0, TunedFile, t.WriteTuned)
 	return group.Wait()
 }
 

@@ -109,13 +109,17 @@ func Names(dims []config.Dimension) []string {
 // WriteCell writes the cell's coordinate in each dimension.
 func WriteCell(w *delimited.Writer, c *config.Config, cell config.Cell, dims []config.Dimension) {
 	for _, d := range dims {
-		v := c.Coordinate(cell, d)
-		if x := v.Number; v.Form != study.FormNumber {
-			w.Text(v.String())
-		} else if x == float64(int(x)) {
-			w.Int(int(x))
-		} else {
-			w.Float(x)
-		}
+		writeValue(w, c.Coordinate(cell, d))
+	}
+}
+
+func writeValue(w *delimited.Writer, v study.Value) {
+	switch x := v.Number; {
+	case v.Form != study.FormNumber:
+		w.Text(v.String())
+	case x == float64(int(x)):
+		w.Int(int(x))
+	default:
+		w.Float(x)
 	}
 }

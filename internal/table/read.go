@@ -80,6 +80,9 @@ func (t *Table) readRows(path string, scores bool, names []string, take func(r *
 			for i, d := range dims {
 				cell = c.Moved(cell, d, readPlace(r, columns[i], d, places[i]))
 			}
+			if _, first := c.Slot(cell.Point, cell.Method); !first {
+				continue // it repeats the row of another point
+			}
 			var kind Score
 			if scores {
 				kind = kindOf(cell, c.Study.Metric(r.Cell(metrics)))

@@ -17,7 +17,10 @@ import (
 type Table struct {
 	Config     *config.Config
 	FromTrials bool // it was read from a trials.csv
-	runs       []Run
+
+	runs       []Run // by method, slot and repeat
+	candidates []Run // likewise, for the candidates of tuning
+	first      []int // where each runner's runs start
 
 	seconds      int // the index of SecondsMetric, or -1
 	showsSeconds bool
@@ -43,7 +46,7 @@ const (
 
 // Groups is the number of fixed groups into which the users of real data (for
 // images, the queries) are divided. Intervals come from leaving each group out.
-const Groups = 20
+const Groups = study.Groups
 
 // Score is one figure of a run.
 type Score struct {
@@ -64,17 +67,27 @@ func CompareScores(a, b Score) int {
 
 // New returns a table in which every run is missing.
 func New(c *config.Config) *Table {
-	t := &Table{Config: c, runs: make([]Run, c.Runs())}
+	t := &Table{Config: c, runs: make([]Run, c.Runs()), candidates: make([]Run, c.TuningRuns()), first: make([]int, c.Runners())}
+	for runner := 1; runner < c.Runners(); runner++ {
+		if runner != len(c.Methods) {
+			t.first[runner] = t.first[runner-1] + c.Slots(runner-1)*c.Repeats
+		}
+	}
 	t.seconds = c.Study.Metric(SecondsMetric)
-	t.showsSeconds = usesMetric(c, t.seconds)
+	t.showsSeconds = usesMetric(c, t.seconds) || slices.Contains(c.Scored, t.seconds)
 	return t
 }
 
-// Runs returns a method's runs at a sweep point, by repeat. They share the
-// table's storage.
-func (t *Table) Runs(point, method int) []Run {
-	from := (point*len(t.Config.Methods) + method) * t.Config.Repeats
-	return t.runs[from : from+t.Config.Repeats]
+// Runs returns the runs of a method, or of a candidate of tuning, at a sweep point,
+// by repeat. They share the table's storage, and so do the points of one slot;
+// see Config.Slot.
+func (t *Table) Runs(point, runner int) []Run {
+	slot, _ := t.Config.Slot(point, runner)
+	runs, from := t.runs, t.first[runner]+slot*t.Config.Repeats
+	if runner >= len(t.Config.Methods) {
+		runs = t.candidates
+	}
+	return runs[from : from+t.Config.Repeats]
 }
 
 // Count returns the number of runs in the state.
@@ -229,14 +242,14 @@ func (t *Table) HasLeftOut() bool {
 	})
 }
 
-// MainMetric returns the first of the study's metrics that the table has.
+// MainMetric returns the first of the scored metrics that the table has.
 func (t *Table) MainMetric() int {
-	for metric := range t.Config.Study.Metrics {
+	for _, metric := range t.Config.Scored {
 		if t.Has(metric) {
 			return metric
 		}
 	}
-	return 0
+	return t.Config.Scored[0]
 }
 
 // CompareSeries orders the series of one method and point as Table.Series does.

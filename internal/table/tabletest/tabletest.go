@@ -18,10 +18,15 @@ var Study = &config.Study{
 		study.Path(new(string), "data.file", ""),
 		study.Float(new(float64), "model.y", -1e9, 1e9, ""),
 	},
-	Methods:        []config.Builtin{{Name: "a"}, {Name: "b"}, {Name: "c"}, {Name: "truth", Reference: true}},
+	Methods:        []study.DeclaredMethod{named("a"), named("b"), named("c"), {MethodInfo: study.MethodInfo{Name: "truth", Reference: true}}},
 	DefaultMethods: []string{"a", "b"},
-	Metrics:        []study.Metric{{Name: "error", Better: study.Lower, Floor: 0.001}, {Name: "gain", Better: study.Higher}},
-	Axes:           []study.Axis{{Name: "scope"}},
+	Metrics:        []study.MetricInfo{{Name: "error", Better: study.Lower, Floor: 0.001}, {Name: "gain", Better: study.Higher}},
+	OutsideMethods: true, Tunable: true,
+	Axes: []study.Axis{{Name: "scope"}},
+}
+
+func named(name string) study.DeclaredMethod {
+	return study.DeclaredMethod{MethodInfo: study.MethodInfo{Name: name}}
 }
 
 // Trial is one method on one trial.
@@ -56,6 +61,9 @@ func Add(t *table.Table, kind table.Score, value func(Trial) float64) {
 		x := at[0].Number
 		y := at[2].Number
 		for method, m := range c.Methods {
+			if _, first := c.Slot(point, method); !first {
+				continue
+			}
 			runs := t.Runs(point, method)
 			for repeat := range runs {
 				kind.Value = value(Trial{Method: m.Name, X: x, Y: y, Repeat: repeat})

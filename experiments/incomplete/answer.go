@@ -1,0 +1,178 @@
+package incomplete
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/experiments/ratings"
+	"github.com/cbirlab/cbirlab/experiments/study"
+)
+
+// Answer is what a method returns. It needs one of its parts, and the study
+// derives the others: missing labels go to the nearest centroid, missing
+// centroids are the clusters' means, and k-means on Filled supplies both. An
+// answer with Predict alone has no clusters, and no scores that need them.
+type Answer struct {
+	Labels    []int         // each user's cluster, from 0
+	Centroids *algos.Matrix // a row for each cluster
+	Filled    *algos.Matrix // a row for each user, with no holes
+	Predict   ratings.Predictor
+
+	problem *Problem
+	fit     *algos.Fit    // the clustering, once it is known
+	dis     []study.Score // likewise
+}
+
+// FromFit returns the answer that a function of package algos gives.
+func FromFit(fit *algos.Fit, err error) (*Answer, error) {
+	if err != nil || fit == nil {
+		return nil, err
+	}
+	a := &Answer{Labels: fit.Labels, Centroids: fit.Centroids}
+	if fit.Labels != nil && fit.Centroids != nil {
+		a.fit = fit
+	}
+	if fit.Estimate != nil {
+		a.Predict = predictor(fit)
+	}
+	return a, nil
+}
+
+// predictor asks the fit for one user's run of cells at a time.
+func predictor(fit *algos.Fit) ratings.Predictor {
+	return func(rows, columns []int32, out []float32) error {
+		for from, to := 0, 0; from < len(rows); from = to {
+			for to < len(rows) && rows[to] == rows[from] {
+				to++
+			}
+			fit.PredictRow(out[from:to], int(rows[from]), columns[from:to])
+		}
+		return nil
+	}
+}
+
+func checkAnswer(p *Problem, a *Answer) error {
+	if a == nil || a.Labels == nil && a.Centroids == nil && a.Filled == nil && a.Predict == nil {
+		return errors.New(`it has none of "labels", "centroids", "filled" and "predict"`)
+	}
+	users, cells, k := p.Cells.Rows, p.Cells.Cols, p.Model.K
+	if a.Centroids != nil {
+		k = max(1, a.Centroids.Rows)
+	}
+	if a.Labels != nil && (len(a.Labels) != users || slices.Min(a.Labels) < 0 || slices.Max(a.Labels) >= k) {
+		return fmt.Errorf("the labels must give each of the %d users a cluster from 0 to %d", users, k-1)
+	}
+	return cmp.Or(checkMatrix("centroids", a.Centroids, k, cells), checkMatrix("filled", a.Filled, users, cells))
+}
+
+func checkMatrix(name string, m *algos.Matrix, rows, cols int) error {
+	if m == nil {
+		return nil
+	}
+	if m.Rows != rows || m.Cols != cols || len(m.Data) != rows*cols {
+		return fmt.Errorf("%q has %d values in %d rows of %d; want %d rows of %d", name, len(m.Data), m.Rows, m.Cols, rows, cols)
+	}
+	for at, v := range m.Data {
+		if v-v != 0 { // NaN or infinite
+			return fmt.Errorf("%s[%d][%d] is %v", name, at/cols, at%cols, v)
+		}
+	}
+	return nil
+}
+
+func shuffle(t *study.Trial, p *Problem) (*Problem, func(*Answer) *Answer, error) {
+	s, shown := ratings.Shuffle(t, p.Cells), *p
+	shown.Cells = s.Cells
+	return &shown, func(a *Answer) *Answer {
+		restored := &Answer{Labels: study.Reordered(a.Labels, s.Place), Centroids: a.Centroids, Filled: s.Matrix(a.Filled), Predict: s.Predictor(a.Predict)}
+		if a.fit == nil {
+			return restored
+		}
+		restored.fit = &algos.Fit{Labels: restored.Labels, Centroids: a.Centroids, Objective: a.fit.Objective}
+		if a.fit.Estimate != nil {
+			restored.fit.Estimate = func(user, j int) float32 { return a.fit.Estimate(s.Place[user], j) }
+		}
+		if a.fit.Rank != nil {
+			restored.fit.Rank = func(out []float32, stride int, users []int32) { a.fit.Rank(out, stride, s.Rows(users)) }
+		}
+		return restored
+	}, nil
+}
+
+// complete ties a copy of the answer to its problem. The parts that it lacks are
+// derived when a metric asks for them.
+func complete(_ *study.Trial, p *Problem, a *Answer) (*Answer, error) {
+	own := *a
+	own.problem, own.dis = p, nil
+	return &own, nil
+}
+
+// Clusters returns the answer's labels and centroids, or nil if it only predicts.
+func (a *Answer) Clusters(t *study.Trial) (_ *algos.Fit, err error) {
+	if a.fit != nil {
+		return a.fit, nil
+	}
+	x, o := a.problem.Cells, a.problem.Options(t)
+	if a.Filled != nil && (a.Labels != nil || a.Centroids != nil) {
+		x = algos.Observed(a.Filled)
+	}
+	switch {
+	case a.Centroids != nil:
+		a.fit = assignRows(x, a.Labels, a.Centroids, o.Distance)
+	case a.Labels != nil:
+		centroids, err := algos.ClusterMeans(x, a.Labels, o.K)
+		if err != nil {
+			return nil, err
+		}
+		a.fit = assignRows(x, a.Labels, centroids, o.Distance)
+	case a.Filled != nil:
+		a.fit, err = algos.KMeans(a.Filled, o, t.Stream("kmeans"))
+	}
+	return a.fit, err
+}
+
+// Predictor returns the answer's best guess at any cell: Predict, or else Filled,
+// or else the centroid of the user's cluster.
+func (a *Answer) Predictor(t *study.Trial) (ratings.Predictor, error) {
+	switch {
+	case a.Predict != nil:
+		return a.Predict, nil
+	case a.Filled != nil:
+		return predictor(&algos.Fit{Estimate: func(user, j int) float32 { return a.Filled.Data[user*a.Filled.Cols+j] }}), nil
+	}
+	fit, err := a.Clusters(t)
+	return predictor(fit), err
+}
+
+// assignRows returns the fit in which each row has its label, or its nearest
+// centroid if labels is nil. Distances run over the row's observed cells.
+func assignRows(x *algos.Sparse, labels []int, centroids *algos.Matrix, distance algos.Distance) *algos.Fit {
+	fit := &algos.Fit{Labels: make([]int, x.Rows), Centroids: centroids}
+	var shared []float32
+	for user := range x.Rows {
+		index, value := x.Row(user)
+		nearest := math.Inf(1)
+		for c := range centroids.Rows {
+			if labels != nil && labels[user] != c {
+				continue
+			}
+			shared = shared[:0]
+			for _, j := range index {
+				shared = append(shared, centroids.Row(c)[j])
+			}
+			d := 1.0 // the largest distance, for a row with no cells
+			if len(index) > 0 {
+				d = distance.Between(value, shared)
+			}
+			if d < nearest {
+				fit.Labels[user], nearest = c, d
+			}
+		}
+		fit.Objective += nearest / float64(x.Rows)
+	}
+	return fit
+}

@@ -1,0 +1,79 @@
+package incomplete
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/experiments/ratings"
+	"github.com/cbirlab/cbirlab/experiments/study"
+)
+
+var methods = []Method{
+	pinned("inp", "InP", "fill holes with column means, then cluster", ratings.KMeansReads, Clusterer(algos.InP)),
+	pinned("el", "EL", "cluster on the well-observed columns only", ratings.ELReads, elThen(0)),
+	pinned("edc", "EDC", "cluster with distances over the shared cells", slices.Concat(ratings.KMeansReads, edcKeys), Clusterer(algos.EDC)),
+	pinned("ei", "EI", "EL, fill holes with cluster means, and cluster again", ratings.EIReads, elThen(1)),
+	pinned("eici", "EICI", "EI, then fill and cluster once more", append(slices.Clip(ratings.EIReads), "model.interpolations"), study.Plain(eici)),
+	{MethodInfo: study.MethodInfo{Name: "oracle", Label: "Oracle", Help: "the true clusters with their observed means", Reference: true, Reads: objectiveKeys}, Fit: study.WithTruth(oracle)},
+	{MethodInfo: study.MethodInfo{Name: "bayes", Label: "Bayes floor", Help: "the true clusters and the generator's law", Reference: true, Reads: objectiveKeys}, Fit: study.WithTruth(bayes)},
+	pinned("mean", "Mean", "one cluster; predicts the column mean", distanceKey, oneCluster(algos.Mean)),
+	pinned("bias", "Bias", "one cluster; predicts an item term plus a user offset", distanceKey, oneCluster(algos.Bias)),
+	pinned("em", "InP-EM", "fill holes from a Gaussian mixture, then cluster", ratings.KMeansReads, Clusterer(algos.EM)),
+	pinned("kpod", "k-POD", "refill holes from the centroids until they converge", ratings.KMeansReads, Clusterer(algos.KPOD)),
+	pinned("loo", "LOO", "a leave-one-out Bayesian mixture, annealed; it can choose k", slices.Concat(ratings.KMeansReads, edcKeys), study.Plain(leaveOneOut)),
+}
+
+var (
+	distanceKey   = []string{"model.distance"}
+	edcKeys       = []string{"model.edc_norm", "model.edc_holes"}
+	objectiveKeys = slices.Concat(distanceKey, edcKeys)
+)
+
+// pinned returns a method whose published numbers follow from the order in which
+// the split leaves the users. Any other method gets them shuffled.
+func pinned(name, label, help string, reads []string, fit study.Fit[*Problem, *Answer]) Method {
+	return Method{MethodInfo: study.MethodInfo{Name: name, Label: label, Help: help, Reads: reads, KeepsOrder: true}, Fit: fit}
+}
+
+// Clusterer makes the Fit of a method from a function like those of package algos.
+func Clusterer(cluster func(*algos.Sparse, algos.ClusterOptions, *rand.Rand) (*algos.Fit, error)) study.Fit[*Problem, *Answer] {
+	return study.Plain(func(t *study.Trial, p *Problem) (*Answer, error) {
+		return FromFit(cluster(p.Cells, p.Options(t), t.Stream("kmeans")))
+	})
+}
+
+func oneCluster(fit func(*algos.Sparse, algos.ClusterOptions) (*algos.Fit, error)) study.Fit[*Problem, *Answer] {
+	return study.Plain(func(t *study.Trial, p *Problem) (*Answer, error) { return FromFit(fit(p.Cells, p.Options(t))) })
+}
+
+// elThen makes a method of EL and so many rounds of interpolation.
+func elThen(rounds int) study.Fit[*Problem, *Answer] {
+	return study.Plain(func(t *study.Trial, p *Problem) (*Answer, error) {
+		return FromFit(ratings.Interpolated(t, p.Cells, p.Model, rounds))
+	})
+}
+
+func eici(t *study.Trial, p *Problem) (*Answer, error) {
+	return FromFit(ratings.Interpolated(t, p.Cells, p.Model, p.Model.Interpolations))
+}
+
+func leaveOneOut(t *study.Trial, p *Problem) (*Answer, error) {
+	o := p.Options(t)
+	if p.ChooseK {
+		o.K = 0
+	}
+	return FromFit(algos.LOO(p.Cells, o, t.Stream("loo")))
+}
+
+func oracle(t *study.Trial, p *Problem, truth *Truth) (*Answer, error) {
+	if truth.Labels == nil {
+		return nil, errors.New("the generator gave no true clusters")
+	}
+	return FromFit(algos.Oracle(p.Cells, truth.Labels, p.Options(t)))
+}
+
+func bayes(t *study.Trial, p *Problem, truth *Truth) (*Answer, error) {
+	return FromFit(algos.Bayes(p.Cells, truth.Labels, truth.spread, p.Options(t)))
+}

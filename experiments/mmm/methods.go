@@ -1,0 +1,103 @@
+package mmm
+
+import (
+	"github.com/cbirlab/cbirlab/algos/partition"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/experiments/study"
+)
+
+var methods = []Method{
+	pinned("serial", "MMM Serial", "searches every database", rankingKeys, study.Plain(searchSerially)),
+	pinned("greedy", "MMM Cluster", "the paper's clustering: linked databases, by falling stationary probability", nil, BySimilarity(partition.Links.Greedy)),
+	pinned("pruned", "Pruned", "greedy, counting only links of more than average probability", nil, BySimilarity(partition.Links.Pruned)),
+	pinned("branch", "Branch", "greedy, adding the database with the most branch probability", nil, BySimilarity(partition.Links.Branch)),
+	pinned("single", "Single link", "merges the clusters with the most similar pair", nil, BySimilarity(partition.Links.SingleLink)),
+	pinned("complete", "Complete link", "merges the clusters whose least similar pair is most similar", nil, BySimilarity(partition.Links.CompleteLink)),
+	pinned("average", "Average link", "merges the clusters of greatest mean similarity", nil, BySimilarity(partition.Links.AverageLink)),
+	pinned("exact", "Exact", "the full clusters with the most similarity within them; for up to about 24 databases", nil, BySimilarity(partition.Links.Exact)),
+	pinned("random", "Random", "clusters of shuffled databases", nil, study.Plain(clusterAtRandom)),
+	{MethodInfo: study.MethodInfo{Name: "planted", Label: "Planted groups", Help: "the generator's groups, whatever the capacity", Reference: true, Reads: rankingKeys}, Fit: study.WithTruth(clusterAsPlanted)},
+	pinned("coaccess", "Co-access", "clusters the databases whose images are accessed together", nil, study.Plain(clusterByCoAccess)),
+	pinned("adaptive", "Adaptive", "no Clusters: each query searches the databases that hold most of its affinity", nil, study.Plain(searchAdaptively)),
+}
+
+// rankingKeys are the model keys that affect every method: phi_access follows
+// model.adjust, and the others say how the images searched are ranked.
+var rankingKeys = []string{"model.adjust", "model.ranker", "model.factor", "model.order", "model.cold"}
+
+// pinned returns a method whose published numbers follow from the order in which
+// the split leaves the images. Any other method gets them shuffled.
+func pinned(name, label, help string, reads []string, fit study.Fit[*Problem, *Answer]) Method {
+	return Method{MethodInfo: study.MethodInfo{Name: name, Label: label, Help: help, Reads: reads, KeepsOrder: true}, Fit: fit}
+}
+
+type (
+	similarityInput struct {
+		task   *Task
+		adjust retrieval.Adjustment
+	}
+	serialInput struct {
+		task    *Task
+		options retrieval.SearchOptions
+	}
+)
+
+var (
+	modelStage = study.NewStage(func(_ *study.Trial, task *Task) (*retrieval.MMM, error) {
+		return retrieval.NewMMM(task.Index, task.Train)
+	})
+	similarityStage = study.NewStage(func(t *study.Trial, in similarityInput) (partition.Links, error) {
+		model, err := in.task.MMM(t)
+		if err != nil {
+			return nil, err
+		}
+		return model.Similarity(in.adjust)
+	})
+	serialStage = study.NewStage(func(t *study.Trial, in serialInput) ([][]int, error) { return in.task.rank(t, nil, in.options) })
+)
+
+// MMM returns the Markov Model Mediator of the task's corpus and training log.
+func (task *Task) MMM(t *study.Trial) (*retrieval.MMM, error) { return modelStage.Get(t, task) }
+
+func searchSerially(t *study.Trial, p *Problem) (*Answer, error) {
+	rankings, err := serialStage.Get(t, serialInput{p.Task, p.searchOptions()})
+	return &Answer{Rankings: rankings}, err
+}
+
+func searchAdaptively(t *study.Trial, p *Problem) (*Answer, error) {
+	model, err := p.MMM(t)
+	return &Answer{Route: func(image int) ([]int, int, error) { return model.Adaptive(image, p.Capacity) }}, err
+}
+
+// BySimilarity makes the Fit of a method that cuts the similarity of Eq. 1-3 into clusters.
+func BySimilarity(cut func(s partition.Links, capacity int) ([]int, error)) study.Fit[*Problem, *Answer] {
+	return study.Plain(func(t *study.Trial, p *Problem) (*Answer, error) {
+		similarity, err := similarityStage.Get(t, similarityInput{p.Task, p.Adjust})
+		if err != nil {
+			return nil, err
+		}
+		clusters, err := cut(similarity, p.Capacity)
+		return &Answer{Clusters: clusters}, err
+	})
+}
+
+func clusterByCoAccess(t *study.Trial, p *Problem) (*Answer, error) {
+	model, err := p.MMM(t)
+	if err != nil {
+		return nil, err
+	}
+	clusters, err := model.CoAccess().Refined(p.Capacity)
+	return &Answer{Clusters: clusters}, err
+}
+
+func clusterAtRandom(t *study.Trial, p *Problem) (*Answer, error) {
+	clusters := t.Stream("random clusters").Perm(p.Index.Databases)
+	for d := range clusters {
+		clusters[d] /= p.Capacity
+	}
+	return &Answer{Clusters: clusters}, nil
+}
+
+func clusterAsPlanted(_ *study.Trial, _ *Problem, truth *Truth) (*Answer, error) {
+	return &Answer{Clusters: truth.Group, anySize: true}, nil
+}

@@ -1,0 +1,91 @@
+package ratings
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/experiments/study"
+)
+
+// Truth is what scores an answer. No method sees it, except a reference.
+type Truth struct {
+	*Data
+	// Hidden returns the true values of the cells that are scored: those held out,
+	// or else all the holes.
+	Hidden func() *algos.Sparse
+}
+
+// Real reports whether the users come from a file, and so are the same in every repeat.
+func (truth *Truth) Real() bool { return truth.File != nil }
+
+// Predictor sets out[i] to its guess at the cell of user rows[i] in column
+// columns[i]. It is called after the fit, with many cells at a time.
+type Predictor func(rows, columns []int32, out []float32) error
+
+// blockCells is about the number of cells in one call of a Predictor.
+const blockCells = 1 << 17
+
+// block holds the buffers of one such call.
+type block struct {
+	rows    []int32
+	guesses []float32
+}
+
+var blocks = sync.Pool{New: func() any { return new(block) }}
+
+// Guesses calls visit for each user who has hidden cells, with the predictions,
+// clamped to [0, 1], and the true values. Predicting counts as the method's time.
+func (truth *Truth) Guesses(t *study.Trial, predict Predictor, visit func(user int, guesses, actual []float32)) error {
+	hidden, b := truth.Hidden(), blocks.Get().(*block)
+	defer blocks.Put(b)
+	for from, to := 0, 0; hidden.Start[from] < len(hidden.Value); from = to {
+		first := hidden.Start[from]
+		for to < hidden.Rows && hidden.Start[to]-first < blockCells {
+			to++
+		}
+		size := hidden.Start[to] - first
+		b.rows, b.guesses = slices.Grow(b.rows[:0], size)[:size], slices.Grow(b.guesses[:0], size)[:size]
+		for user := from; user < to; user++ {
+			rows := b.rows[hidden.Start[user]-first : hidden.Start[user+1]-first]
+			for i := range rows {
+				rows[i] = int32(user)
+			}
+		}
+		if err := t.Timed(func() error { return predict(b.rows, hidden.Index[first:first+size], b.guesses) }); err != nil {
+			return err
+		}
+		if err := Clamp(b.guesses); err != nil {
+			return err
+		}
+		for user := from; user < to; user++ {
+			if _, actual := hidden.Row(user); len(actual) > 0 {
+				visit(user, b.guesses[hidden.Start[user]-first:][:len(actual)], actual)
+			}
+		}
+	}
+	return nil
+}
+
+// Clamp brings predictions into [0, 1], and refuses one that is not a number.
+func Clamp(guesses []float32) error {
+	for i, guess := range guesses {
+		switch {
+		case math.Float32bits(guess) <= math.Float32bits(1): // from 0 to 1
+		case guess > 1:
+			guesses[i] = 1
+		case guess <= 0:
+			guesses[i] = 0
+		default:
+			return errors.New("bad answer: a prediction is not a number")
+		}
+	}
+	return nil
+}
+
+// SquaredError returns the sum of the squared differences.
+func SquaredError(guesses, actual []float32) float64 {
+	return float64(float64(len(actual)) * algos.Euclidean.Between(guesses, actual))
+}

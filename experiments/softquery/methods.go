@@ -1,0 +1,67 @@
+package softquery
+
+import (
+	"errors"
+
+	soft "github.com/cbirlab/cbirlab/algos/softquery"
+	"github.com/cbirlab/cbirlab/experiments/ratings"
+	"github.com/cbirlab/cbirlab/experiments/study"
+)
+
+// Answer is a method's answer to every user's query for every class. It needs
+// Profile or Predict.
+type Answer struct {
+	// Profile sets cells to all of a user's memberships, from 0 to 1.
+	Profile func(user int, cells []float32)
+	Predict ratings.Predictor
+	Stored  int // numbers that the method keeps; 0 if unknown
+
+	system bool    // everyone gets the problem's system profile
+	errors *scores // once a metric has measured it
+}
+
+func checkAnswer(_ *Problem, a *Answer) error {
+	if a == nil || a.Profile == nil && a.Predict == nil {
+		return errors.New(`it has neither "filled" nor "predict"`)
+	}
+	return nil
+}
+
+// These methods keep the order of the users, and with it the paper's system profile.
+var methods = []Method{
+	{MethodInfo: study.MethodInfo{Name: "cir", Label: "CIR", Help: "conventional retrieval: the system profile for every user", Reads: []string{}, KeepsOrder: true},
+		Fit: study.Plain(conventional)},
+	{MethodInfo: study.MethodInfo{Name: "sq", Label: "SQ", Help: "the soft query of Eq. 1: the largest confidence times membership", KeepsOrder: true},
+		Fit: Aggregating(soft.Eq1)},
+	{MethodInfo: study.MethodInfo{Name: "wmean", Label: "Weighted mean", Help: "the trusted memberships, averaged by confidence", KeepsOrder: true},
+		Fit: Aggregating(soft.WeightedMean)},
+	{MethodInfo: study.MethodInfo{Name: "softmax", Label: "Softmax", Help: "the trusted memberships, averaged by a softmax of closeness", KeepsOrder: true},
+		Fit: study.WithKeys(soft.DefaultTemperature, softmaxKeys, softmax)},
+}
+
+func conventional(_ *study.Trial, p *Problem) (*Answer, error) {
+	return &Answer{Profile: func(_ int, cells []float32) { copy(cells, p.System) }, Stored: len(p.System), system: true}, nil
+}
+
+// Aggregating makes the Fit of a method that aggregates each user's trusted representatives.
+func Aggregating(how soft.Aggregation) study.Fit[*Problem, *Answer] {
+	return study.Plain(func(t *study.Trial, p *Problem) (*Answer, error) { return aggregate(t, p, how) })
+}
+
+func aggregate(t *study.Trial, p *Problem, how soft.Aggregation) (*Answer, error) {
+	m, err := p.SoftModel(t)
+	if err != nil {
+		return nil, err
+	}
+	return &Answer{Stored: len(m.Stored.Data) + len(m.Trust)*len(m.Trust[0]),
+		Profile: func(user int, cells []float32) { how(m.Panel(user), cells) }}, nil
+}
+
+func softmaxKeys(temperature *float64) []study.Key {
+	return []study.Key{study.Float(temperature, "temperature", 1e-6, 1e6,
+		"weights are exp(closeness / temperature), so a low one favours the closest representative").Labelled("Temperature")}
+}
+
+func softmax(t *study.Trial, p *Problem, temperature float64) (*Answer, error) {
+	return aggregate(t, p, soft.SoftmaxAt(temperature))
+}

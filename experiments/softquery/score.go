@@ -1,0 +1,134 @@
+package softquery
+
+import (
+	"slices"
+
+	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/experiments/ratings"
+	"github.com/cbirlab/cbirlab/experiments/study"
+	"github.com/cbirlab/cbirlab/internal/kernel"
+)
+
+// Truth is what scores an answer.
+type Truth struct {
+	*ratings.Truth
+	Images int // in each class
+
+	source *source
+	cir    *scores // of the system profile
+}
+
+type truthInput struct {
+	split  ratings.Split
+	images int
+}
+
+var truthStage = study.NewStage(func(t *study.Trial, in truthInput) (_ *Truth, err error) {
+	truth := &Truth{Truth: in.split.Truth, Images: in.images, source: &source{cells: in.split.Observed}}
+	if truth.Complete == nil {
+		truth.source.system = algos.ColumnMeans(in.split.Observed)
+	} else {
+		truth.source.system = meanRow(truth.Complete) // as in the paper, free of noise and holes
+	}
+	truth.cir = new(scores)
+	for user := range in.split.Observed.Rows {
+		truth.add(truth.cir, user, truth.source.system)
+	}
+	return truth, nil
+})
+
+func meanRow(m *algos.Matrix) []float32 {
+	sum, mean := make([]float64, m.Cols), make([]float32, m.Cols)
+	for i := range m.Rows {
+		kernel.Add(sum, m.Row(i), 1)
+	}
+	kernel.Scale(mean, sum, 1/float64(m.Rows))
+	return mean
+}
+
+// scores says how good an answer is. The first two average Eq. 2 over the queries,
+// one for each user and class. Over hidden cells a simulated query that has none
+// scores 0, but a real user who has none is left out.
+type scores struct {
+	quality, qualityHidden, squares study.Mean
+	guesses                         []float32 // a buffer
+}
+
+// add scores all of one user's memberships.
+func (truth *Truth) add(s *scores, user int, cells []float32) {
+	for from := 0; truth.Complete != nil && from < len(cells); from += truth.Images {
+		s.quality.Add(user, algos.Similarity(cells[from:][:truth.Images], truth.Complete.Row(user)[from:][:truth.Images]), 1)
+	}
+	index, _ := truth.Hidden().Row(user)
+	s.guesses = slices.Grow(s.guesses[:0], len(index))[:len(index)]
+	for i, j := range index {
+		s.guesses[i] = cells[j]
+	}
+	truth.addHidden(s, user, s.guesses)
+}
+
+// addHidden scores the guesses at one user's hidden cells.
+func (truth *Truth) addHidden(s *scores, user int, guesses []float32) {
+	hidden := truth.Hidden()
+	index, actual := hidden.Row(user)
+	for to := truth.Images; to <= hidden.Cols; to += truth.Images {
+		n, _ := slices.BinarySearch(index, int32(to))
+		if n > 0 {
+			s.qualityHidden.Add(user, algos.Similarity(guesses[:n], actual[:n]), 1)
+			s.squares.Add(user, ratings.SquaredError(guesses[:n], actual[:n]), float64(n))
+			index, guesses, actual = index[n:], guesses[n:], actual[n:]
+		} else if truth.Complete != nil && len(hidden.Value) > 0 {
+			s.qualityHidden.Add(user, 0, 1)
+		}
+	}
+}
+
+// blockCells is about the number of memberships that are held at once.
+const blockCells = 1 << 15
+
+// measure scores an answer, a few users at a time, and keeps the result for the
+// other metrics.
+func (truth *Truth) measure(t *study.Trial, a *Answer) (*scores, error) {
+	if a.system {
+		return truth.cir, nil
+	}
+	if a.errors != nil {
+		return a.errors, nil
+	}
+	s := new(scores)
+	a.errors = s
+	if truth.Complete == nil && a.Predict != nil {
+		return s, truth.Guesses(t, a.Predict, func(user int, guesses, _ []float32) { truth.addHidden(s, user, guesses) })
+	}
+	users, cells := truth.Size()
+	block := algos.NewMatrix(min(users, 1+blockCells/cells), cells)
+	for from := 0; from < users; from += block.Rows {
+		block.Rows = min(block.Rows, users-from)
+		if err := t.Timed(func() error { return a.profiles(block, from) }); err != nil {
+			return nil, err
+		}
+		for row := range block.Rows {
+			truth.add(s, from+row, block.Row(row))
+		}
+	}
+	return s, nil
+}
+
+// profiles fills the block with the memberships of the users from the given one on.
+func (a *Answer) profiles(block *algos.Matrix, from int) error {
+	if a.Profile != nil {
+		for row := range block.Rows {
+			a.Profile(from+row, block.Row(row))
+		}
+		return nil
+	}
+	out := block.Data[:block.Rows*block.Cols]
+	rows, columns := make([]int32, len(out)), make([]int32, len(out))
+	for i := range out {
+		rows[i], columns[i] = int32(from+i/block.Cols), int32(i%block.Cols)
+	}
+	if err := a.Predict(rows, columns, out); err != nil {
+		return err
+	}
+	return ratings.Clamp(out)
+}
