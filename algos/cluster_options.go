@@ -61,6 +61,10 @@ type ClusterOptions struct {
 	Interpolations int      // rounds of interpolating and clustering in EICI
 	Recluster      Recluster
 
+	// ClustersOnly says that no prediction is wanted, which spares LOO its latent
+	// factors. The labels and centroids are the same either way.
+	ClustersOnly bool
+
 	Workers int // goroutines that share one fit; 0 means 1
 }
 

@@ -13,6 +13,9 @@ type Fit struct {
 	// Objective is the mean distance from the rows that the method clustered,
 	// filled or reduced as it saw fit, to their centroids.
 	Objective float64
+	// ByPattern says that the clusters tell which cells the rows have, because all
+	// the cells are equal. The centroids are then equal too.
+	ByPattern bool
 	// Estimate, if not nil, predicts a cell in place of the row's centroid.
 	Estimate func(row, col int) float32
 	// Rank, if not nil, orders the columns for each row in place of Predict. It sets

@@ -5,6 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/parallel"
+	"github.com/cbirlab/cbirlab/internal/sparse"
 )
 
 // KMeans clusters the rows of a complete matrix by Lloyd's algorithm, and keeps
@@ -27,9 +30,9 @@ func kmeansFrom(m, start *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error
 	defer mem.release()
 	squares := rowSquares(m, mem)
 	for i, square := range squares {
-		if !(square <= maxCell*maxCell) {
-			if j := slices.IndexFunc(m.Row(i), func(v float32) bool { return !usableCell(v) }); j >= 0 {
-				return nil, cellError(i, j, m.Row(i)[j])
+		if !(square <= sparse.MaxCell*sparse.MaxCell) {
+			if j := slices.IndexFunc(m.Row(i), func(v float32) bool { return !sparse.Usable(v) }); j >= 0 {
+				return nil, sparse.CellError(i, j, m.Row(i)[j])
 			}
 		}
 	}
@@ -126,7 +129,7 @@ func (t *rowTable) cluster(start *Matrix, o ClusterOptions, rng *rand.Rand, mem 
 			t.seedGreedily(starts, o, mem)
 			starts = distinctStarts(starts, t.rows, o.K)
 		}
-		inParallel(len(runs), len(starts), func(worker, r int) {
+		parallel.For(len(runs), len(starts), func(worker, r int) {
 			if o.Init == RandomInit {
 				runs[worker].seedAtRandom(starts[r])
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/internal/kernel"
+	"github.com/cbirlab/cbirlab/internal/parallel"
 )
 
 // unusedRow draws uniformly from the rows that are not yet seeds.
@@ -63,7 +64,7 @@ func (t *rowTable) seedGreedily(starts []*assignment, o ClusterOptions, mem *scr
 			winners[r] = r*each + slices.Index(totals, slices.Min(totals))
 			a.seeds = append(a.seeds, s.picks[winners[r]])
 		}
-		inParallel(o.Workers, len(s.dist), func(_, b int) {
+		parallel.For(o.Workers, len(s.dist), func(_, b int) {
 			from := b * blockRows
 			for r, a := range starts {
 				dist := s.distancesOf(winners[r], b)
@@ -109,7 +110,7 @@ func (t *rowTable) newSeeding(picks int, o ClusterOptions, mem *scratch) *seedin
 	s.totals, s.blocks, s.lanes = mem.f64.take(picks), mem.f32.take(picks*len(s.dist)), mem.f32.take(picks*len(s.dist)*kernel.Lanes)
 	if s.everyRow {
 		s.setCandidates(t.index[:t.rows])
-		inParallel(len(s.tiles), len(s.dist), func(worker, b int) { s.distances(s.dist[b], s.candidates, t.block(b*blockRows), s.tiles[worker]) })
+		parallel.For(len(s.tiles), len(s.dist), func(worker, b int) { s.distances(s.dist[b], s.candidates, t.block(b*blockRows), s.tiles[worker]) })
 	}
 	return s
 }
@@ -137,7 +138,7 @@ func (s *seeding) measure(starts []*assignment, each int) {
 		s.setCandidates(s.picks)
 	}
 	blocks := len(s.dist)
-	inParallel(len(s.tiles), blocks, func(worker, b int) {
+	parallel.For(len(s.tiles), blocks, func(worker, b int) {
 		from := b * blockRows
 		if !s.everyRow {
 			s.distances(s.dist[b], s.candidates, s.block(from), s.tiles[worker])

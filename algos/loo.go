@@ -1,14 +1,13 @@
 package algos
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"github.com/cbirlab/cbirlab/algos/factors"
+)
 
 // MostChosenK is the most clusters that LOO chooses by itself.
 const MostChosenK = 32
-
-const (
-	offsetRounds = 8  // of a factorModel with one latent factor or none
-	factorRounds = 25 // of a full one
-)
 
 // LOO clusters by a Bayesian mixture in which each row is judged against
 // centroids that leave it out, so that a row with few cells cannot vote for
@@ -18,7 +17,7 @@ const (
 // It takes out each row's offset, samples the mixture's labels, fills the holes
 // with their posterior means and clusters the result. Where rows vary too much
 // inside their clusters for a centroid to predict them, as real users do, it
-// predicts cells by latent factors instead. Every variance is learnt from x.
+// predicts and ranks by package factors instead. Every variance is learnt from x.
 func LOO(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	search := searchMixture
 	if o.K == 0 {
@@ -27,8 +26,7 @@ func LOO(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	if err := o.checkOn(x); err != nil {
 		return nil, err
 	}
-	columns := x.transposed()
-	offsets := fitFactors(x, columns, 0, offsetRounds, o.Workers, rng)
+	offsets := fitOffsets(x, 0, o.Workers, rng)
 	s, err := search(newCentred(offsets), o, rng)
 	if err != nil {
 		return nil, err
@@ -45,14 +43,18 @@ func LOO(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	restoreOffsets(fit, offsets)
 
 	fit.Estimate = func(i, j int) float32 { return offsets.ofRow(i) + posterior.mixed(i, j) }
-	if s.noise > s.spread || hasPattern(x.minus(fit.Estimate), o.Workers, rng) {
-		fit.Estimate = fitFactors(x, columns, mostFactors, factorRounds, o.Workers, rng).predict
+	if !o.ClustersOnly && (s.noise > s.spread || hasPattern(x.minus(fit.Estimate), o.Workers, rng)) {
+		model, err := factors.Fit((*factors.Ratings)(x), factors.Options{Workers: o.Workers}, rng)
+		if err != nil {
+			return nil, err
+		}
+		fit.Estimate, fit.Rank = model.Predict, model.Rank
 	}
 	return x.joinTwins(fit, nil)
 }
 
 // restoreOffsets adds to each centroid the mean offset of its rows.
-func restoreOffsets(fit *Fit, offsets *factorModel) {
+func restoreOffsets(fit *Fit, offsets *offsetModel) {
 	sum, size := make([]float64, fit.Centroids.Rows), make([]float64, fit.Centroids.Rows)
 	for i, c := range fit.Labels {
 		sum[c] += float64(offsets.ofRow(i))
@@ -69,7 +71,7 @@ func restoreOffsets(fit *Fit, offsets *factorModel) {
 // hasPattern reports whether one latent factor explains a tenth of the errors.
 func hasPattern(errors *Sparse, workers int, rng *rand.Rand) bool {
 	_, variance := errors.moments()
-	return fitFactors(errors, errors.transposed(), 1, offsetRounds, workers, rng).noise < 0.9*variance
+	return fitOffsets(errors, 1, workers, rng).noise < 0.9*variance
 }
 
 // mixed returns the filling of one cell. The filling must have weights.

@@ -18,7 +18,7 @@ type centred struct {
 }
 
 // newCentred centres the table to which the offsets were fitted.
-func newCentred(offsets *factorModel) *centred {
+func newCentred(offsets *offsetModel) *centred {
 	y := &centred{between: offsets.cols.priorVariance[columnOffset], within: offsets.noise,
 		Sparse: offsets.rows.cells.minus(func(i, _ int) float32 { return float32(offsets.mean) + offsets.ofRow(i) })}
 	for j := range y.Cols {

@@ -133,7 +133,7 @@ func TestSamplerJudgesARowByTheOthers(t *testing.T) {
 	rng := seeded(3)
 	m, labels := tastes(rng, 60, 12, k, 0.3, 0)
 	x := Observed(withGaps(rng, m, 0.5))
-	s := newLOOSampler(newCentred(fitFactors(x, x.transposed(), 0, offsetRounds, 1, rng)), labels, k)
+	s := newLOOSampler(newCentred(fitOffsets(x, 0, 1, rng)), labels, k)
 	s.assume(0.6)
 	chances := NewMatrix(x.Rows, k)
 	s.sweep(chances, rng)

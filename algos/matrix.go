@@ -1,10 +1,5 @@
 package algos
 
-import (
-	"fmt"
-	"math"
-)
-
 // Matrix is a complete table of numbers, stored row by row.
 type Matrix struct {
 	Rows, Cols int
@@ -19,16 +14,6 @@ func NewMatrix(rows, cols int) *Matrix {
 // Row returns row i, which shares the matrix's storage.
 func (m *Matrix) Row(i int) []float32 {
 	return m.Data[i*m.Cols : (i+1)*m.Cols : (i+1)*m.Cols]
-}
-
-// maxCell keeps a row's sum of squares within the range of float32.
-const maxCell = 1e12
-
-// usableCell compares bits, which refuses NaN at no extra cost.
-func usableCell(v float32) bool { return math.Float32bits(v)<<1 <= math.Float32bits(maxCell)<<1 }
-
-func cellError(row, col int, v float32) error {
-	return fmt.Errorf("row %d, column %d holds %v; want a number from %g to %g", row, col, v, -maxCell, maxCell)
 }
 
 // columns returns a copy of the given columns.

@@ -2,6 +2,7 @@ package algos
 
 import (
 	"github.com/cbirlab/cbirlab/internal/kernel"
+	"github.com/cbirlab/cbirlab/internal/parallel"
 )
 
 // denseRows are the rows of a matrix, read where they lie.
@@ -116,7 +117,7 @@ func (t *rowTable) gram(workers int, mem *scratch) *rowTable {
 	g := &Matrix{n, stride, mem.f32.take(n * stride)}
 	// Each band of columns is computed from the diagonal down, and mirrored.
 	const band = 2 * kernel.Lanes
-	inParallel(workers, (n+band-1)/band, func(_, b int) {
+	parallel.For(workers, (n+band-1)/band, func(_, b int) {
 		from, to := b*band, min((b+1)*band, n)
 		kernel.Product(g.Data[from*stride+from:], stride, p.Data, t.index[from:p.Rows], p.span(from, to-from))
 		if to < n {

@@ -2,7 +2,6 @@ package algos
 
 import (
 	"sync"
-	"sync/atomic"
 )
 
 // scratch lends one fit its working memory. A sweep makes thousands of small
@@ -53,24 +52,4 @@ func (r *recycler[T]) reset() {
 		r.buffer = make([]T, min(r.used+r.used/4, maxRecycled))
 	}
 	r.used = 0
-}
-
-// inParallel calls do for each task, on at most workers goroutines numbered from 0.
-func inParallel(workers, tasks int, do func(worker, task int)) {
-	if min(workers, tasks) <= 1 {
-		for task := range tasks {
-			do(0, task)
-		}
-		return
-	}
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for worker := range min(workers, tasks) {
-		group.Go(func() {
-			for task := int(next.Add(1)) - 1; task < tasks; task = int(next.Add(1)) - 1 {
-				do(worker, task)
-			}
-		})
-	}
-	group.Wait()
 }

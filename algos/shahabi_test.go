@@ -13,6 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
+
+	"github.com/cbirlab/cbirlab/internal/sparse"
 )
 
 type clusterMethod func(*Sparse, ClusterOptions, *rand.Rand) (*Fit, error)
@@ -178,7 +180,7 @@ func TestAwkwardTablesGiveFiniteFits(t *testing.T) {
 		"empty and zero rows":   tableOf(a, b, []float32{gap, gap}, []float32{0, 0}),
 		"nothing shared":        tableOf([]float32{1, gap}, []float32{gap, 1}),
 		"nothing observed":      tableOf([]float32{gap}, []float32{gap}, []float32{gap}),
-		"extreme cells":         tableOf([]float32{maxCell, -maxCell}, []float32{1e-30, gap}, []float32{1e-14, 1e-44}, []float32{-maxCell, gap}),
+		"extreme cells":         tableOf([]float32{sparse.MaxCell, -sparse.MaxCell}, []float32{1e-30, gap}, []float32{1e-14, 1e-44}, []float32{-sparse.MaxCell, gap}),
 	} {
 		for method, fitter := range shahabiMethods {
 			for variant := range 8 * m.Rows {

@@ -1,9 +1,9 @@
 package algos
 
 import (
-	"fmt"
 	"math"
-	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/sparse"
 )
 
 // Sparse is a table with holes. It stores the observed cells only: those of
@@ -33,29 +33,23 @@ func Observed(m *Matrix) *Sparse {
 
 // Row returns the columns and values observed in row i.
 func (s *Sparse) Row(i int) (index []int32, value []float32) {
-	from, to := s.Start[i], s.Start[i+1]
-	return s.Index[from:to], s.Value[from:to]
+	return (*sparse.Table)(s).Row(i)
 }
 
-// validate reports a table that breaks the rules above or has an unusable cell.
-func (s *Sparse) validate() error {
-	if s.Rows < 0 || len(s.Start) != s.Rows+1 || s.Start[0] != 0 || s.Start[s.Rows] != len(s.Index) || len(s.Value) != len(s.Index) || !slices.IsSorted(s.Start) {
-		return fmt.Errorf("the offsets in Start do not divide %d columns and %d values into %d rows", len(s.Index), len(s.Value), s.Rows)
-	}
+func (s *Sparse) validate() error                   { return (*sparse.Table)(s).Validate() }
+func (s *Sparse) transposed() *Sparse               { return (*Sparse)((*sparse.Table)(s).Transposed()) }
+func (s *Sparse) moments() (mean, variance float64) { return (*sparse.Table)(s).Moments() }
+
+// minus returns s with part(i, j) taken from each observed cell.
+func (s *Sparse) minus(part func(i, j int) float32) *Sparse {
+	rest := *s
+	rest.Value = make([]float32, len(s.Value))
 	for i := range s.Rows {
-		index, value := s.Row(i)
-		last := -1
-		for p, j := range index {
-			if int(j) <= last || int(j) >= s.Cols {
-				return fmt.Errorf("row %d has column %d; want rising columns from 0 to %d", i, j, s.Cols-1)
-			}
-			last = int(j)
-			if !usableCell(value[p]) {
-				return cellError(i, last, value[p])
-			}
+		for p := s.Start[i]; p < s.Start[i+1]; p++ {
+			rest.Value[p] = s.Value[p] - part(i, int(s.Index[p]))
 		}
 	}
-	return nil
+	return &rest
 }
 
 // columns returns the given columns, which are in rising order.

@@ -22,7 +22,7 @@ func (s *Sparse) joinTwins(fit *Fit, err error) (*Fit, error) {
 // when every cell is 1. The methods do not call it themselves, because the paper's
 // EL, which sees few columns, is scored with the k clusters that it makes.
 func (f *Fit) JoinEqualClusters() {
-	if f.Centroids == nil {
+	if f.Centroids == nil || f.ByPattern {
 		return
 	}
 	first := firstEqual(f.Centroids.Rows, func(a, b int) int { return slices.Compare(f.Centroids.Row(a), f.Centroids.Row(b)) })

@@ -182,6 +182,23 @@ func moments(a, b []float32) (ab, aa, bb float64) {
 }
 
 //go:noescape
+func mulAddAVX512(dst, src, factor []float32)
+
+//go:noescape
+func mulAddAVX2(dst, src, factor []float32)
+
+func mulAdd(dst, src, factor []float32) {
+	switch active {
+	case avx512:
+		mulAddAVX512(dst, src, factor)
+	case avx2:
+		mulAddAVX2(dst, src, factor)
+	default:
+		mulAddGo(dst, src, factor)
+	}
+}
+
+//go:noescape
 func nearestAVX512(labels []int32, best, second, dist []float32, k int)
 
 //go:noescape
@@ -195,6 +212,23 @@ func nearest(labels []int32, best, second, dist []float32, k int) {
 		nearestAVX2(labels, best, second, dist, k)
 	default:
 		nearestGo(labels, best, second, dist, k)
+	}
+}
+
+//go:noescape
+func normalTileAVX512(out []float32, width, top, left int, index []int32, value, regressors, shifts []float32)
+
+//go:noescape
+func normalTileAVX2(out []float32, width, top, left int, index []int32, value, regressors, shifts []float32)
+
+func normalTile(out []float32, width, top, left int, index []int32, value, regressors, shifts []float32) {
+	switch active {
+	case avx512:
+		normalTileAVX512(out, width, top, left, index, value, regressors, shifts)
+	case avx2:
+		normalTileAVX2(out, width, top, left, index, value, regressors, shifts)
+	default:
+		normalTileGo(out, width, top, left, index, value, regressors, shifts)
 	}
 }
 

@@ -1777,6 +1777,62 @@ tail_end:
 	VZEROUPPER
 	RET
 
+// func mulAddAVX512(dst []float32, src []float32, factor []float32)
+// Requires: AVX, AVX512F
+TEXT ·mulAddAVX512(SB), NOSPLIT, $0-72
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    factor_base+48(FP), DX
+	XORQ    BX, BX
+	VMOVUPS (DX), Z0
+	MOVQ    dst_len+8(FP), DX
+	LEAQ    16(BX), SI
+	CMPQ    SI, DX
+	JG      groups_end
+
+groups:
+	VMOVUPS     (AX)(BX*4), Z1
+	VFMADD231PS (CX)(BX*4), Z0, Z1
+	VMOVUPS     Z1, (AX)(BX*4)
+	ADDQ        $0x00000010, BX
+	LEAQ        16(BX), SI
+	CMPQ        SI, DX
+	JLE         groups
+
+groups_end:
+	VZEROUPPER
+	RET
+
+// func mulAddAVX2(dst []float32, src []float32, factor []float32)
+// Requires: AVX, FMA3
+TEXT ·mulAddAVX2(SB), NOSPLIT, $0-72
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	MOVQ    factor_base+48(FP), DX
+	XORQ    BX, BX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	MOVQ    dst_len+8(FP), DX
+	LEAQ    16(BX), SI
+	CMPQ    SI, DX
+	JG      groups_end
+
+groups:
+	VMOVUPS     (AX)(BX*4), Y2
+	VFMADD231PS (CX)(BX*4), Y0, Y2
+	VMOVUPS     Y2, (AX)(BX*4)
+	VMOVUPS     32(AX)(BX*4), Y2
+	VFMADD231PS 32(CX)(BX*4), Y1, Y2
+	VMOVUPS     Y2, 32(AX)(BX*4)
+	ADDQ        $0x00000010, BX
+	LEAQ        16(BX), SI
+	CMPQ        SI, DX
+	JLE         groups
+
+groups_end:
+	VZEROUPPER
+	RET
+
 // func nearestAVX512(labels []int32, best []float32, second []float32, dist []float32, k int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·nearestAVX512(SB), NOSPLIT, $0-104
@@ -1908,6 +1964,474 @@ centres_end:
 	JLE     groups
 
 groups_end:
+	VZEROUPPER
+	RET
+
+// func normalTileAVX512(out []float32, width int, top int, left int, index []int32, value []float32, regressors []float32, shifts []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·normalTileAVX512(SB), NOSPLIT, $0-144
+	MOVQ   index_base+48(FP), AX
+	MOVQ   value_base+72(FP), CX
+	MOVQ   regressors_base+96(FP), DX
+	MOVQ   shifts_base+120(FP), BX
+	MOVQ   width+24(FP), SI
+	MOVQ   top+32(FP), DI
+	MOVQ   left+40(FP), R8
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	XORQ   R9, R9
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	MOVQ   index_len+56(FP), R10
+	LEAQ   1(R9), R11
+	CMPQ   R11, R10
+	JG     cells0_end
+
+cells0:
+	MOVLQSX      (AX)(R9*4), R11
+	MOVQ         R11, R12
+	IMULQ        SI, R12
+	LEAQ         (DX)(R12*4), R12
+	LEAQ         (R12)(DI*4), R13
+	VMOVUPS      (R12)(R8*4), Z18
+	VBROADCASTSS (CX)(R9*4), Z19
+	VBROADCASTSS (R12), Z20
+	VMULPS       Z20, Z19, Z19
+	VBROADCASTSS (BX)(R11*4), Z20
+	VSUBPS       Z20, Z19, Z19
+	VFMADD231PS  Z18, Z19, Z16
+	VFMADD231PS  Z19, Z19, Z17
+	VBROADCASTSS (R13), Z19
+	VFMADD231PS  Z18, Z19, Z0
+	VBROADCASTSS 4(R13), Z19
+	VFMADD231PS  Z18, Z19, Z1
+	VBROADCASTSS 8(R13), Z19
+	VFMADD231PS  Z18, Z19, Z2
+	VBROADCASTSS 12(R13), Z19
+	VFMADD231PS  Z18, Z19, Z3
+	VBROADCASTSS 16(R13), Z19
+	VFMADD231PS  Z18, Z19, Z4
+	VBROADCASTSS 20(R13), Z19
+	VFMADD231PS  Z18, Z19, Z5
+	VBROADCASTSS 24(R13), Z19
+	VFMADD231PS  Z18, Z19, Z6
+	VBROADCASTSS 28(R13), Z19
+	VFMADD231PS  Z18, Z19, Z7
+	VBROADCASTSS 32(R13), Z19
+	VFMADD231PS  Z18, Z19, Z8
+	VBROADCASTSS 36(R13), Z19
+	VFMADD231PS  Z18, Z19, Z9
+	VBROADCASTSS 40(R13), Z19
+	VFMADD231PS  Z18, Z19, Z10
+	VBROADCASTSS 44(R13), Z19
+	VFMADD231PS  Z18, Z19, Z11
+	VBROADCASTSS 48(R13), Z19
+	VFMADD231PS  Z18, Z19, Z12
+	VBROADCASTSS 52(R13), Z19
+	VFMADD231PS  Z18, Z19, Z13
+	VBROADCASTSS 56(R13), Z19
+	VFMADD231PS  Z18, Z19, Z14
+	VBROADCASTSS 60(R13), Z19
+	VFMADD231PS  Z18, Z19, Z15
+	ADDQ         $0x00000001, R9
+	LEAQ         1(R9), R11
+	CMPQ         R11, R10
+	JLE          cells0
+
+cells0_end:
+	LEAQ    (DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z0, (CX)(AX*4)
+	LEAQ    1(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z1, (CX)(AX*4)
+	LEAQ    2(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z2, (CX)(AX*4)
+	LEAQ    3(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z3, (CX)(AX*4)
+	LEAQ    4(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z4, (CX)(AX*4)
+	LEAQ    5(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z5, (CX)(AX*4)
+	LEAQ    6(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z6, (CX)(AX*4)
+	LEAQ    7(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z7, (CX)(AX*4)
+	LEAQ    8(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z8, (CX)(AX*4)
+	LEAQ    9(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z9, (CX)(AX*4)
+	LEAQ    10(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z10, (CX)(AX*4)
+	LEAQ    11(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z11, (CX)(AX*4)
+	LEAQ    12(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z12, (CX)(AX*4)
+	LEAQ    13(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z13, (CX)(AX*4)
+	LEAQ    14(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z14, (CX)(AX*4)
+	LEAQ    15(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z15, (CX)(AX*4)
+	LEAQ    (SI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z16, (CX)(AX*4)
+	LEAQ    1(SI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Z17, (CX)(AX*4)
+	VZEROUPPER
+	RET
+
+// func normalTileAVX2(out []float32, width int, top int, left int, index []int32, value []float32, regressors []float32, shifts []float32)
+// Requires: AVX, FMA3
+TEXT ·normalTileAVX2(SB), NOSPLIT, $0-144
+	MOVQ   index_base+48(FP), AX
+	MOVQ   value_base+72(FP), CX
+	MOVQ   regressors_base+96(FP), DX
+	MOVQ   shifts_base+120(FP), BX
+	MOVQ   width+24(FP), SI
+	MOVQ   top+32(FP), DI
+	MOVQ   left+40(FP), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	XORQ   R9, R9
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	MOVQ   index_len+56(FP), R10
+	LEAQ   1(R9), R11
+	CMPQ   R11, R10
+	JG     cells0_end
+
+cells0:
+	MOVLQSX      (AX)(R9*4), R11
+	MOVQ         R11, R12
+	IMULQ        SI, R12
+	LEAQ         (DX)(R12*4), R12
+	LEAQ         (R12)(DI*4), R13
+	VMOVUPS      (R12)(R8*4), Y11
+	VMOVUPS      32(R12)(R8*4), Y12
+	VBROADCASTSS (CX)(R9*4), Y13
+	VBROADCASTSS (R12), Y14
+	VMULPS       Y14, Y13, Y13
+	VBROADCASTSS (BX)(R11*4), Y14
+	VSUBPS       Y14, Y13, Y13
+	VFMADD231PS  Y11, Y13, Y8
+	VFMADD231PS  Y12, Y13, Y9
+	VFMADD231PS  Y13, Y13, Y10
+	VBROADCASTSS (R13), Y13
+	VFMADD231PS  Y11, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
+	VBROADCASTSS 4(R13), Y13
+	VFMADD231PS  Y11, Y13, Y2
+	VFMADD231PS  Y12, Y13, Y3
+	VBROADCASTSS 8(R13), Y13
+	VFMADD231PS  Y11, Y13, Y4
+	VFMADD231PS  Y12, Y13, Y5
+	VBROADCASTSS 12(R13), Y13
+	VFMADD231PS  Y11, Y13, Y6
+	VFMADD231PS  Y12, Y13, Y7
+	ADDQ         $0x00000001, R9
+	LEAQ         1(R9), R11
+	CMPQ         R11, R10
+	JLE          cells0
+
+cells0_end:
+	LEAQ    (DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y0, (BX)(CX*4)
+	VMOVUPS Y1, 32(BX)(CX*4)
+	LEAQ    1(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y2, (BX)(CX*4)
+	VMOVUPS Y3, 32(BX)(CX*4)
+	LEAQ    2(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y4, (BX)(CX*4)
+	VMOVUPS Y5, 32(BX)(CX*4)
+	LEAQ    3(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y6, (BX)(CX*4)
+	VMOVUPS Y7, 32(BX)(CX*4)
+	LEAQ    (SI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y8, (BX)(CX*4)
+	VMOVUPS Y9, 32(BX)(CX*4)
+	LEAQ    1(SI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y10, (BX)(CX*4)
+	VMOVUPS Y10, 32(BX)(CX*4)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	XORQ    CX, CX
+	MOVQ    index_len+56(FP), BX
+	LEAQ    1(CX), R9
+	CMPQ    R9, BX
+	JG      cells4_end
+
+cells4:
+	MOVLQSX      (AX)(CX*4), R9
+	IMULQ        SI, R9
+	LEAQ         (DX)(R9*4), R9
+	LEAQ         (R9)(DI*4), R10
+	VMOVUPS      (R9)(R8*4), Y8
+	VMOVUPS      32(R9)(R8*4), Y9
+	VBROADCASTSS 16(R10), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 20(R10), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 24(R10), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 28(R10), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         $0x00000001, CX
+	LEAQ         1(CX), R9
+	CMPQ         R9, BX
+	JLE          cells4
+
+cells4_end:
+	LEAQ    4(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y0, (BX)(CX*4)
+	VMOVUPS Y1, 32(BX)(CX*4)
+	LEAQ    5(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y2, (BX)(CX*4)
+	VMOVUPS Y3, 32(BX)(CX*4)
+	LEAQ    6(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y4, (BX)(CX*4)
+	VMOVUPS Y5, 32(BX)(CX*4)
+	LEAQ    7(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y6, (BX)(CX*4)
+	VMOVUPS Y7, 32(BX)(CX*4)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	XORQ    CX, CX
+	MOVQ    index_len+56(FP), BX
+	LEAQ    1(CX), R9
+	CMPQ    R9, BX
+	JG      cells8_end
+
+cells8:
+	MOVLQSX      (AX)(CX*4), R9
+	IMULQ        SI, R9
+	LEAQ         (DX)(R9*4), R9
+	LEAQ         (R9)(DI*4), R10
+	VMOVUPS      (R9)(R8*4), Y8
+	VMOVUPS      32(R9)(R8*4), Y9
+	VBROADCASTSS 32(R10), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 36(R10), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 40(R10), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 44(R10), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         $0x00000001, CX
+	LEAQ         1(CX), R9
+	CMPQ         R9, BX
+	JLE          cells8
+
+cells8_end:
+	LEAQ    8(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y0, (BX)(CX*4)
+	VMOVUPS Y1, 32(BX)(CX*4)
+	LEAQ    9(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y2, (BX)(CX*4)
+	VMOVUPS Y3, 32(BX)(CX*4)
+	LEAQ    10(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y4, (BX)(CX*4)
+	VMOVUPS Y5, 32(BX)(CX*4)
+	LEAQ    11(DI), CX
+	IMULQ   SI, CX
+	ADDQ    R8, CX
+	MOVQ    out_base+0(FP), BX
+	VMOVUPS Y6, (BX)(CX*4)
+	VMOVUPS Y7, 32(BX)(CX*4)
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	XORQ    CX, CX
+	MOVQ    index_len+56(FP), BX
+	LEAQ    1(CX), R9
+	CMPQ    R9, BX
+	JG      cells12_end
+
+cells12:
+	MOVLQSX      (AX)(CX*4), R9
+	IMULQ        SI, R9
+	LEAQ         (DX)(R9*4), R9
+	LEAQ         (R9)(DI*4), R10
+	VMOVUPS      (R9)(R8*4), Y8
+	VMOVUPS      32(R9)(R8*4), Y9
+	VBROADCASTSS 48(R10), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS 52(R10), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS 56(R10), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS 60(R10), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         $0x00000001, CX
+	LEAQ         1(CX), R9
+	CMPQ         R9, BX
+	JLE          cells12
+
+cells12_end:
+	LEAQ    12(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Y0, (CX)(AX*4)
+	VMOVUPS Y1, 32(CX)(AX*4)
+	LEAQ    13(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Y2, (CX)(AX*4)
+	VMOVUPS Y3, 32(CX)(AX*4)
+	LEAQ    14(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Y4, (CX)(AX*4)
+	VMOVUPS Y5, 32(CX)(AX*4)
+	LEAQ    15(DI), AX
+	IMULQ   SI, AX
+	ADDQ    R8, AX
+	MOVQ    out_base+0(FP), CX
+	VMOVUPS Y6, (CX)(AX*4)
+	VMOVUPS Y7, 32(CX)(AX*4)
 	VZEROUPPER
 	RET
 

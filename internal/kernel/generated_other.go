@@ -47,8 +47,16 @@ func moments(a, b []float32) (ab, aa, bb float64) {
 	return momentsGo(a, b)
 }
 
+func mulAdd(dst, src, factor []float32) {
+	mulAddGo(dst, src, factor)
+}
+
 func nearest(labels []int32, best, second, dist []float32, k int) {
 	nearestGo(labels, best, second, dist, k)
+}
+
+func normalTile(out []float32, width, top, left int, index []int32, value, regressors, shifts []float32) {
+	normalTileGo(out, width, top, left, index, value, regressors, shifts)
 }
 
 func overlap(keys, table []uint16, query []struct {

@@ -6,50 +6,50 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/internal/kernel"
+	"github.com/cbirlab/cbirlab/internal/parallel"
 )
 
-// factorModel explains a cell as
+// offsetModel explains a cell as
 //
 //	x(i, j) = mean + Σ_f rows(i, f)·cols(j, f) + Gaussian noise
 //
 // Term 0 is the row's offset: its column side is fixed at 1. Term 1 is the
-// column's offset, which each row may scale. Any others are latent factors.
+// column's offset, which each row may scale. LOO takes the rows' offsets out before
+// it clusters, and adds one latent factor to test its errors for a pattern.
 //
 // It is fitted by variational Bayes with a Gaussian for each number, so it has
 // no penalty to tune: the prior variances and the noise come from the data, and
 // a factor that the data does not need shrinks to nothing.
-type factorModel struct {
+type offsetModel struct {
 	mean, noise float64
-	rows, cols  factorSide
+	rows, cols  offsetSide
 }
 
-// The terms that every factorModel has.
+// The terms that every offsetModel has.
 const (
 	rowOffset = iota
 	columnOffset
 	offsetTerms
-
-	mostFactors = kernel.Lanes - offsetTerms
 )
 
 // leastNoise is the smallest variance that LOO grants to cells from 0 to 1.
 const leastNoise = 1e-5
 
-// factorSide holds one side's numbers: a row for each row or column of the table.
-type factorSide struct {
+// offsetSide holds one side's numbers: a row for each row or column of the table.
+type offsetSide struct {
 	cells          *Sparse // the table, with this side as its rows
 	mean, variance *Matrix // of each number's posterior
 	// Each term's prior. With a variance of 0 the term stays at its mean.
 	priorMean, priorVariance []float64
 }
 
-// fitFactors fits the two offsets and the given number of latent factors.
-// columns is x transposed.
-func fitFactors(x, columns *Sparse, factors, rounds, workers int, rng *rand.Rand) *factorModel {
+// fitOffsets fits the two offsets and the given number of latent factors.
+func fitOffsets(x *Sparse, factors, workers int, rng *rand.Rand) *offsetModel {
+	const rounds = 8
 	mean, variance := x.moments()
 	variance = max(variance, leastNoise)
-	m := &factorModel{mean: mean, noise: variance,
-		rows: newFactorSide(x, offsetTerms+factors, 1), cols: newFactorSide(columns, offsetTerms+factors, variance/100)}
+	m := &offsetModel{mean: mean, noise: variance,
+		rows: newOffsetSide(x, offsetTerms+factors, 1), cols: newOffsetSide(x.transposed(), offsetTerms+factors, variance/100)}
 	m.rows.begin(rowOffset, 0, variance/4)
 	m.cols.begin(rowOffset, 1, 0)
 	m.rows.begin(columnOffset, 1, 0)
@@ -74,33 +74,25 @@ func fitFactors(x, columns *Sparse, factors, rounds, workers int, rng *rand.Rand
 	return m
 }
 
-func newFactorSide(cells *Sparse, terms int, variance float64) factorSide {
-	return factorSide{cells: cells, mean: NewMatrix(cells.Rows, kernel.Lanes), variance: NewMatrix(cells.Rows, kernel.Lanes),
+func newOffsetSide(cells *Sparse, terms int, variance float64) offsetSide {
+	return offsetSide{cells: cells, mean: NewMatrix(cells.Rows, kernel.Lanes), variance: NewMatrix(cells.Rows, kernel.Lanes),
 		priorMean: make([]float64, terms), priorVariance: slices.Repeat([]float64{variance}, terms)}
 }
 
 // begin sets a term's prior, and starts the term at the prior's mean.
-func (s *factorSide) begin(term int, mean, variance float64) {
+func (s *offsetSide) begin(term int, mean, variance float64) {
 	s.priorMean[term], s.priorVariance[term] = mean, variance
 	for i := range s.mean.Rows {
 		s.mean.Row(i)[term] = float32(mean)
 	}
 }
 
-func (m *factorModel) predict(i, j int) float32 {
-	sum, column := float32(m.mean), m.cols.mean.Row(j)
-	for f, u := range m.rows.mean.Row(i) {
-		sum += float32(u * column[f])
-	}
-	return sum
-}
-
 // update refits one side given the other. It returns the expected sum of the
 // squared errors.
-func (m *factorModel) update(s, other *factorSide, workers int) (squares float64) {
+func (m *offsetModel) update(s, other *offsetSide, workers int) (squares float64) {
 	const block = 256
 	parts := make([]float64, (s.cells.Rows+block-1)/block)
-	inParallel(workers, len(parts), func(_, b int) {
+	parallel.For(workers, len(parts), func(_, b int) {
 		parts[b] = m.updateRows(s, other, b*block, min(s.cells.Rows, (b+1)*block))
 	})
 	for _, part := range parts {
@@ -112,7 +104,7 @@ func (m *factorModel) update(s, other *factorSide, workers int) (squares float64
 // learnPriors moves each prior variance to MacKay's fixed point: the squared
 // deviations over the number of them that the data determines. That reaches zero
 // far sooner than EM does.
-func (s *factorSide) learnPriors() {
+func (s *offsetSide) learnPriors() {
 	for f, prior := range s.priorVariance {
 		if prior == 0 {
 			continue
@@ -128,12 +120,12 @@ func (s *factorSide) learnPriors() {
 }
 
 // updateRows improves each term of each row in turn.
-func (m *factorModel) updateRows(s, other *factorSide, from, to int) (squares float64) {
+func (m *offsetModel) updateRows(s, other *offsetSide, from, to int) (squares float64) {
 	var e rowEquations
 	for i := from; i < to; i++ {
 		index, value := s.cells.Row(i)
 		e.collect(index, value, float32(m.mean), other)
-		mean, variance := (*factorTerms)(s.mean.Row(i)), (*factorTerms)(s.variance.Row(i))
+		mean, variance := (*termVector)(s.mean.Row(i)), (*termVector)(s.variance.Row(i))
 		// slope[f] is the sum over the cells of the error times the other side's term f.
 		slope := e.cross
 		move := func(f int, step float32) {
@@ -162,16 +154,16 @@ func (m *factorModel) updateRows(s, other *factorSide, from, to int) (squares fl
 	return squares
 }
 
-// factorTerms holds one number for each term. It is as wide as one vector of the kernels.
-type factorTerms = [kernel.Lanes]float32
+// termVector holds one number for each term. It is as wide as one vector of the kernels.
+type termVector = [kernel.Lanes]float32
 
 // rowEquations holds the sums over one row's cells y, and the other side's
 // terms v that they meet, from which the row's own terms follow.
 type rowEquations struct {
-	gram    [kernel.Lanes]factorTerms // Σ v·vᵀ
-	cross   factorTerms               // Σ y·v
-	doubt   factorTerms               // Σ variance of v
-	squares float64                   // Σ y²
+	gram    [kernel.Lanes]termVector // Σ v·vᵀ
+	cross   termVector               // Σ y·v
+	doubt   termVector               // Σ variance of v
+	squares float64                  // Σ y²
 
 	// Room for a chunk of cells, small enough to stay in the first cache.
 	met, factors [rowChunk * kernel.Lanes]float32
@@ -181,13 +173,13 @@ type rowEquations struct {
 
 const rowChunk = 128
 
-func (e *rowEquations) collect(index []int32, value []float32, mean float32, other *factorSide) {
+func (e *rowEquations) collect(index []int32, value []float32, mean float32, other *offsetSide) {
 	const lanes = kernel.Lanes
 	used := len(other.priorVariance)
 	all := []int32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 	clear(e.gram[:used])
-	e.cross, e.doubt, e.squares = factorTerms{}, factorTerms{}, 0
-	add := func(sum *factorTerms, part []float32) {
+	e.cross, e.doubt, e.squares = termVector{}, termVector{}, 0
+	add := func(sum *termVector, part []float32) {
 		for f, x := range part[:used] {
 			sum[f] += x
 		}
@@ -207,8 +199,8 @@ func (e *rowEquations) collect(index []int32, value []float32, mean float32, oth
 		add(&e.doubt, e.part[:])
 
 		for p, j := range index[:n] {
-			terms := factorTerms(other.mean.Data[int(j)*lanes:]) // a copy that cannot overlap needs no call
-			*(*factorTerms)(e.met[p*lanes:]) = terms
+			terms := termVector(other.mean.Data[int(j)*lanes:]) // a copy that cannot overlap needs no call
+			*(*termVector)(e.met[p*lanes:]) = terms
 		}
 		kernel.Transpose(e.factors[:], n, e.met[:], lanes, n, used)
 		kernel.Product(e.part[:], lanes, e.factors[:used*n], all[:used], kernel.Panels{Depth: n, Data: e.met[:n*lanes]})
@@ -219,4 +211,4 @@ func (e *rowEquations) collect(index []int32, value []float32, mean float32, oth
 	}
 }
 
-func (m *factorModel) ofRow(i int) float32 { return m.rows.mean.Row(i)[rowOffset] }
+func (m *offsetModel) ofRow(i int) float32 { return m.rows.mean.Row(i)[rowOffset] }
