@@ -47,7 +47,7 @@ none that is whole is replaced.`,
 				if err != nil {
 					return fmt.Errorf("--width: %w", err)
 				}
-				t.Config.SetFigureWidth(points)
+				t.Config.FigureWidth = points
 			}
 			for _, note := range t.Config.Notes {
 				fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)

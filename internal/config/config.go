@@ -49,6 +49,9 @@ type Config struct {
 	Claims  []Claim
 	Slurm   Slurm
 
+	// FigureWidth, in points, replaces the width of every figure unless it is 0. No file sets it.
+	FigureWidth float64
+
 	// Notes tell the user of parts of the file that are left out of this run.
 	Notes []string
 

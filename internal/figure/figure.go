@@ -64,59 +64,30 @@ func (p point) defined() bool { return p.x.N > 0 && p.y.N > 0 }
 // All returns the table's figures in the order of the config.
 func All(t *table.Table) []*Figure {
 	var figures []*Figure
-	for _, group := range byName(t.Config) {
+	for _, group := range figureSpecs(t.Config) {
 		figures = append(figures, build(t, group))
 	}
 	return figures
 }
 
-// Files returns the names of the files of the config's figures, in every format.
-func Files(c *config.Config) []string {
-	var names []string
-	for _, group := range byName(c) {
-		for _, format := range Formats {
-			names = append(names, group[0].Name+format.Extension)
-		}
-	}
-	return names
-}
-
-// byName names the config's [[figure]] tables, and groups those of one name.
-func byName(c *config.Config) [][]config.Figure {
-	specs := c.Figures
-	if len(specs) == 0 {
-		specs = make([]config.Figure, 1)
-	}
-	var groups [][]config.Figure
-	unnamed := 0
-	for _, spec := range specs {
-		if spec.Name == "" {
-			spec.Name, unnamed = c.Name, unnamed+1
-			if unnamed > 1 {
-				spec.Name = fmt.Sprintf("%s-%d", c.Name, unnamed)
-			}
-		}
-		// Some file systems do not tell letter case.
-		at := slices.IndexFunc(groups, func(g []config.Figure) bool { return strings.EqualFold(g[0].Name, spec.Name) })
-		if at < 0 {
-			at, groups = len(groups), append(groups, nil)
-		}
-		groups[at] = append(groups[at], spec)
-	}
-	return groups
-}
-
 // build makes one figure of the tables that share a name.
 func build(t *table.Table, specs []config.Figure) *Figure {
 	f := &Figure{Name: specs[0].Name, configTitle: t.Config.Title, shortfall: t.Shortfall(), config: t.Config}
+	f.spec.Width = t.Config.FigureWidth
 	var series []config.Dimension
 	for _, s := range specs {
 		w := &f.spec
 		w.Title, w.Caption, w.Note = cmp.Or(w.Title, s.Title), cmp.Or(w.Caption, s.Caption), cmp.Or(w.Note, s.Note)
 		w.Width, w.PanelHeight, w.Columns = cmp.Or(w.Width, s.Width), cmp.Or(w.PanelHeight, s.PanelHeight), cmp.Or(w.Columns, s.Columns)
-		series = append(series, s.Series...)
+		if s.Kind != config.KindHeatMap {
+			series = append(series, s.Series...)
+		}
 	}
-	for _, spec := range f.drawable(t, specs) {
+	var split []config.Figure
+	for _, spec := range specs {
+		split = append(split, byDataSet(t, spec)...)
+	}
+	for _, spec := range f.drawable(t, split) {
 		room := maxPanels - len(f.panels())
 		if room <= 0 {
 			f.note("Only the first %d panels are shown.", maxPanels)
@@ -177,12 +148,18 @@ func (f *Figure) drawable(t *table.Table, specs []config.Figure) []config.Figure
 			s.Y = []int{main}
 		}
 		// Only metrics of one unit can share an axis.
-		for rest := s.Y; len(rest) > 0; {
+		all := s.Y
+		for rest := all; len(rest) > 0; {
 			unit := metrics[rest[0]].Unit
 			s.Y = slices.DeleteFunc(slices.Clone(rest), func(m int) bool { return metrics[m].Unit != unit })
-			rest = slices.DeleteFunc(slices.Clone(rest), func(m int) bool { return metrics[m].Unit == unit })
+			if s.Kind == config.KindHeatMap { // and no two can share its cells
+				s.Y = rest[:1]
+			} else if len(rest) < len(all) {
+				s.YLabel = ""
+			}
+			rest = slices.DeleteFunc(slices.Clone(rest), func(m int) bool { return slices.Contains(s.Y, m) })
 			kept = append(kept, s)
-			s.YLabel, s.YRange = "", [2]float64{}
+			s.YRange = [2]float64{}
 		}
 	}
 	return kept
@@ -210,7 +187,18 @@ func (f *Figure) panels() []*panel {
 // caption returns the user's caption, or the nearest thing to one, as a sentence.
 func (f *Figure) caption() string {
 	first := f.parts[0]
-	text := strings.TrimSpace(cmp.Or(f.spec.Caption, f.spec.Title, f.configTitle, first.yLabel+" by "+cmp.Or(lowerFirst(first.xLabel), "series")))
+	shown := first.yLabel + " by " + cmp.Or(lowerFirst(first.xLabel), "series")
+	if first.isHeatMap() {
+		shown += " and " + lowerFirst(first.rowLabel())
+	} else if len(first.spec.XMetric) > 0 {
+		shown = first.yLabel + " against " + lowerFirst(first.xLabel)
+	}
+	return sentence(cmp.Or(f.spec.Caption, f.spec.Title, f.configTitle, shown))
+}
+
+// sentence gives a text its full stop.
+func sentence(text string) string {
+	text = strings.TrimSpace(text)
 	if !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "?") && !strings.HasSuffix(text, "!") {
 		text += "."
 	}
@@ -235,6 +223,9 @@ func (f *Figure) over() (over stats.Over) {
 func (f *Figure) Key() string {
 	if f.readings != nil {
 		return readingsKey
+	}
+	if !slices.ContainsFunc(f.parts, func(p *part) bool { return !p.isHeatMap() }) {
+		return meansKey(f.config)
 	}
 	text := f.over().Key(f.config, "with the 95% interval")
 	if f.sheet.dodged {

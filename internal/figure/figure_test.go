@@ -28,6 +28,7 @@ func testStudy() *config.Study {
 			study.Choice(&word, "model.word", "", "red", "green", "blue")},
 		Metrics: []study.MetricInfo{{Name: "error", Label: "Error", Unit: "%", Better: study.Lower}, {Name: "score", Label: "Score", Unit: "%", Better: study.Higher}},
 		Axes:    []study.Axis{{Name: "scope", Label: "Scope"}}}
+	s.Keys, s.Metrics = append(s.Keys, study.Texts(new([]string), study.MetricsKey, "")), append(s.Metrics, study.Seconds)
 	for name := range strings.FieldsSeq("a b c d e f truth") {
 		s.Methods = append(s.Methods, study.DeclaredMethod{MethodInfo: study.MethodInfo{Name: name, Label: "Method " + strings.ToUpper(name), Reference: name == "truth"}})
 	}

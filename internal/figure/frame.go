@@ -27,6 +27,10 @@ type frame struct {
 // newFrame returns the frame for a panel that gets about that width.
 func (s *sheet) newFrame(p *part, pan *panel, x, y *axis, width vg.Length) *frame {
 	fr := &frame{sheet: s, part: p, panel: pan, across: x, up: y}
+	if p.isHeatMap() {
+		fr.up = s.rowAxis(p, width)
+		return fr
+	}
 	side := *x
 	side.low, side.high, side.names = x.high, x.low, nil // the first is at the top
 	for _, name := range x.names {
@@ -42,11 +46,19 @@ func (s *sheet) newFrame(p *part, pan *panel, x, y *axis, width vg.Length) *fram
 	return fr
 }
 
+// sharesTicks reports whether the tick labels of the panel to the left serve this one too.
+func (fr *frame) sharesTicks(left *frame) bool {
+	return fr.part == left.part || fr.up.names != nil && slices.Equal(fr.up.names, left.up.names) && fr.up.label == left.up.label
+}
+
 // leastHeight returns the height that the names down the side need.
 func (fr *frame) leastHeight() vg.Length {
 	var each vg.Length
 	for _, name := range fr.up.names {
-		each = max(each, vg.Length(strings.Count(name, "\n")+1)*fr.leading+2, min(24, 4*vg.Length(len(fr.panel.curves))))
+		each = max(each, vg.Length(strings.Count(name, "\n")+1)*fr.leading+2)
+	}
+	if !fr.part.isHeatMap() { // the curves lie side by side at each name
+		each = max(each, min(24, 4*vg.Length(len(fr.panel.curves))))
 	}
 	return each * vg.Length(len(fr.up.names))
 }
@@ -64,13 +76,13 @@ func (fr *frame) setUpTicks(height vg.Length) (width vg.Length) {
 	return width + tickLength
 }
 
-// acrossTicks returns the ticks of the level axis, without labels that would collide.
-func (fr *frame) acrossTicks(width vg.Length) []plot.Tick {
-	ticks := fr.across.ticks(width, 34)
+// spacedTicks returns the ticks of a level axis, without labels that would collide.
+func (s *sheet) spacedTicks(a *axis, width vg.Length) []plot.Tick {
+	ticks := a.ticks(width, 34)
 	end := width + edge + 4
 	for i, t := range slices.Backward(ticks) {
 		ticks[i].Label = Plain(t.Label)
-		centre, half := width*vg.Length(fr.across.Normalize(0, 0, t.Value)), widthOf(ticks[i].Label, fr.size)/2
+		centre, half := width*vg.Length(a.Normalize(0, 0, t.Value)), widthOf(ticks[i].Label, s.size)/2
 		if centre+half+2 > end {
 			ticks[i].Label = ""
 		} else if !t.IsMinor() {
@@ -91,14 +103,18 @@ func (fr *frame) set(area vg.Rectangle) vg.Length {
 		to.Tick.Marker, to.Tick.Length, to.Tick.Label.Font = plot.ConstantTicks(ticks), tickLength, textStyle(fr.size).Font
 		to.Label.TextStyle.Font = to.Tick.Label.Font // the gap after the tick labels is measured in it
 	}
-	setUp(&p.X, fr.across, fr.acrossTicks(area.Size().X))
+	setUp(&p.X, fr.across, fr.spacedTicks(fr.across, area.Size().X))
 	setUp(&p.Y, fr.up, fr.upTicks)
 	rule := draw.LineStyle{Color: rgb(0xE6E6E6), Width: 0.4}
 	grid := &plotter.Grid{Horizontal: rule}
 	if fr.sideways {
 		grid = &plotter.Grid{Vertical: rule}
 	}
-	p.Add(grid, fr.traces())
+	if fr.part.isHeatMap() {
+		p.Add(heatCells{fr})
+	} else {
+		p.Add(grid, fr.traces())
+	}
 
 	// A plot takes its margins from the canvas that it is given; so give it the
 	// area and the margins.

@@ -15,19 +15,24 @@ import (
 // gather reads the part's panels and curves from the table, and names them.
 func (p *part) gather() {
 	for _, at := range p.along.places {
-		p.steps = append(p.steps, p.stepName(at))
+		p.steps = append(p.steps, p.placeName(p.along, at))
 	}
 	p.xLabel = p.text(p.along.Name, p.along.Label)
 	for _, metric := range p.spec.XMetric {
 		p.xLabel = p.metricLabel(metric)
 	}
-	p.xLabel, p.yLabel = cmp.Or(p.spec.XLabel, p.xLabel), cmp.Or(p.spec.YLabel, p.metricsLabel())
+	p.xLabel, p.yLabel = cmp.Or(p.spec.XLabel, p.xLabel), p.metricsLabel()
+	if !p.isHeatMap() { // there it names the colours, and y_label the rows
+		p.yLabel = cmp.Or(p.spec.YLabel, p.yLabel)
+	}
 
 	// A title names the panel's own values and, unless the user gives one, the lone values that were picked.
 	titled := slices.Clone(p.panel)
 	for _, s := range p.fixed {
 		picked := slices.ContainsFunc(p.spec.Where, func(f config.Filter) bool { return f.Dimension == s.Dimension })
-		if p.spec.PanelTitle == "" && (picked || s.Dimension == p.spec.X) {
+		if picked && isData(p.table.Config, s.Dimension) {
+			titled = slices.Insert(titled, 0, s)
+		} else if p.spec.PanelTitle == "" && (picked || s.Dimension == p.spec.X) {
 			titled = append(titled, s)
 		}
 	}
@@ -35,10 +40,16 @@ func (p *part) gather() {
 		pan := &panel{title: join(append([]string{p.spec.PanelTitle}, p.names(cell, titled)...))}
 		for _, cell := range p.cells(cell, p.series) {
 			for _, metric := range p.spec.Y {
-				if c := p.curve(cell, metric); slices.ContainsFunc(c.points, point.defined) {
+				if c := p.curve(cell, metric); p.isHeatMap() || slices.ContainsFunc(c.points, point.defined) {
 					pan.curves = append(pan.curves, c)
 				}
 			}
+		}
+		if p.isHeatMap() { // an empty row keeps its place
+			if slices.ContainsFunc(pan.curves, func(c curve) bool { return slices.ContainsFunc(c.points, point.defined) }) {
+				p.panels = append(p.panels, pan)
+			}
+			continue
 		}
 		// No method is ever left out, so many of them take several panels.
 		n := len(pan.curves)
@@ -56,6 +67,9 @@ func (p *part) curve(cell config.Cell, metric int) curve {
 	c := curve{method: cell.Method}
 	others := slices.DeleteFunc(slices.Clone(p.series), span.IsMethod)
 	names := p.names(cell, others)
+	if len(others) < len(p.series) {
+		names = p.ownNames(cell, others)
+	}
 	if p.along.IsMethod() {
 		c.method = -1
 	} else if len(others) < len(p.series) {
@@ -131,12 +145,13 @@ func averaged(t *table.Table, metric int, dims []config.Dimension) (words string
 }
 
 // PointLabel names a sweep point by the labels of its keys.
-func PointLabel(c *config.Config, point int) string {
-	var names []string
-	for _, d := range c.Dimensions()[:len(c.Sweep)] {
-		names = append(names, shortLabel(d)+" = "+cmp.Or(c.Coordinate(config.Cell{Point: point}, d).String(), "none"))
+func PointLabel(t *table.Table, point int) string {
+	p := &part{table: t}
+	var swept []span
+	for _, d := range t.Config.Dimensions()[:len(t.Config.Sweep)] {
+		swept = append(swept, span{Dimension: d})
 	}
-	return join(names)
+	return join(p.names(config.Cell{Point: point}, swept))
 }
 
 // shortLabel returns a dimension's label without the unit, which is for an axis.
@@ -165,16 +180,24 @@ func (p *part) metricsLabel() string {
 	return join(labels)
 }
 
-// stepName names a place along x.
-func (p *part) stepName(at int) string {
+// placeName names a place along an axis.
+func (p *part) placeName(s span, at int) string {
 	switch {
-	case p.along.Name == "":
+	case s.Name == "":
 		return ""
-	case p.along.IsMethod():
+	case s.IsMethod():
 		return p.methodLabel(at)
 	}
-	value := p.value(p.along, at).String()
-	return p.text(p.along.Name+"="+value, cmp.Or(value, "none"))
+	value := p.value(s, at).String()
+	return p.text(s.Name+"="+value, valueName(p.table.Config, s.Dimension, value))
+}
+
+// valueName spells a dimension's value. An empty path of data stands for simulated data.
+func valueName(c *config.Config, d config.Dimension, value string) string {
+	if first, _ := dataDimension(c); value == "" && d == first && len(c.Inputs()) < len(c.Sweep[d.Sweep].Values) { // it has no other files
+		return "simulated"
+	}
+	return cmp.Or(value, "none")
 }
 
 // names returns a text such as "Noise level = 5" for the cell's place in each span.
@@ -184,14 +207,30 @@ func (p *part) names(cell config.Cell, spans []span) []string {
 		value := p.table.Config.Coordinate(cell, s.Dimension).String()
 		label := shortLabel(s.Dimension)
 		name := p.text(s.Name, label) + " = " + cmp.Or(value, "none")
-		if s.IsMethod() {
+		first, _ := dataDimension(p.table.Config)
+		switch {
+		case s.IsMethod():
 			name = p.methodLabel(cell.Method)
-		} else if s.Axis >= 0 && cell.At[s.Axis] > 0 { // "Cluster 2"
+		case s.Dimension == first:
+			name = valueName(p.table.Config, first, value)
+		case s.Axis >= 0 && cell.At[s.Axis] > 0: // "Cluster 2"
 			name = p.text(s.Name, label) + " " + value
 		}
 		names = append(names, p.text(s.Name+"="+value, name))
 	}
 	return names
+}
+
+// ownNames is names for a text that already names the cell's method, so that a key of that method need not.
+func (p *part) ownNames(cell config.Cell, spans []span) []string {
+	spans = slices.Clone(spans)
+	for i, s := range spans {
+		if c := p.table.Config; s.Sweep >= 0 && c.Sweep[s.Sweep].Own != nil && c.Sweep[s.Sweep].Method == cell.Method {
+			own := c.Sweep[s.Sweep].Own
+			spans[i].Label = cmp.Or(own.Label, own.Name)
+		}
+	}
+	return p.names(cell, spans)
 }
 
 // join makes one phrase of several, leaving out the empty ones.

@@ -7,21 +7,24 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// entry is one item of the legend.
-type entry struct {
+// legendEntry is one item of the legend.
+type legendEntry struct {
 	label  string
 	style  style
 	joined bool // its points are joined by a line
 }
 
 // legend returns an entry for each look of curve.
-func (f *Figure) legend() []entry {
-	var entries []entry
+func (f *Figure) legend() []legendEntry {
+	var entries []legendEntry
 	for _, p := range f.parts {
+		if p.isHeatMap() {
+			continue
+		}
 		for _, pan := range p.panels {
 			for _, c := range pan.curves {
-				if c.label != "" && !slices.ContainsFunc(entries, func(e entry) bool { return e.label == c.label && e.style == c.style }) {
-					entries = append(entries, entry{c.label, c.style, p.joined()})
+				if c.label != "" && !slices.ContainsFunc(entries, func(e legendEntry) bool { return e.label == c.label && e.style == c.style }) {
+					entries = append(entries, legendEntry{c.label, c.style, p.joined()})
 				}
 			}
 		}
@@ -30,7 +33,7 @@ func (f *Figure) legend() []entry {
 }
 
 // legend sets the entries above the panels, in as few rows of aligned columns as fit.
-func (s *sheet) legend(entries []entry) {
+func (s *sheet) legend(entries []legendEntry) {
 	const sample, pad, gap = 22, 3, 9
 	room := s.width - 2*edge
 	lines := make([][]string, len(entries))

@@ -20,10 +20,11 @@ func mark(name string) string {
 	return "cbirlab figure " + url.QueryEscape(strings.ToLower(name)) + ";"
 }
 
-// Wrote reports whether the file at path is one that a Format wrote, under that name.
+// Wrote reports whether the file at path is one that a Format or a TableFormat wrote, under that name.
 func Wrote(path string) (bool, error) {
 	extension := filepath.Ext(path)
-	if !slices.ContainsFunc(Formats, func(f Format) bool { return f.Extension == extension }) {
+	if !slices.ContainsFunc(Formats, func(f Format) bool { return f.Extension == extension }) &&
+		!slices.ContainsFunc(TableFormats, func(f TableFormat) bool { return f.Extension == extension }) {
 		return false, nil
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

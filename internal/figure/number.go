@@ -3,6 +3,7 @@ package figure
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/stats"
@@ -43,4 +44,24 @@ func digits(x float64, n int) string {
 		n = max(n, magnitude(size)+1)
 	}
 	return strconv.FormatFloat(x+0, 'g', n, 64)
+}
+
+// decimalsFor returns how many decimals, up to 8, show so many digits of a number of that size.
+func decimalsFor(size float64, digits int) int {
+	if size == 0 {
+		return 0
+	}
+	return max(0, min(8, digits-1-magnitude(size)))
+}
+
+// fixedPoint spells x with so many decimals and a true minus sign, which a value that rounds to 0 lacks.
+func fixedPoint(x float64, decimals int) string {
+	if math.Abs(x) >= 1e12 {
+		return digits(x, 4)
+	}
+	text := strconv.FormatFloat(math.Abs(x), 'f', decimals, 64)
+	if x < 0 && strings.ContainsAny(text, "123456789") {
+		return "−" + text
+	}
+	return text
 }

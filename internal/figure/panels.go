@@ -13,7 +13,7 @@ import (
 // columns returns how many panels go in a row.
 func (f *Figure) columns(width vg.Length) int {
 	n, narrowest := len(f.panels()), vg.Length(150)
-	named := slices.ContainsFunc(f.parts, func(p *part) bool { return p.along.IsMethod() })
+	named := slices.ContainsFunc(f.parts, func(p *part) bool { return p.along.IsMethod() || p.isHeatMap() })
 	if len(f.parts) == 1 && !named && (n > 4 || n == 4 && width < 300) {
 		narrowest = 110 // they share their axes
 	}
@@ -43,7 +43,7 @@ func (s *sheet) panels(f *Figure) {
 		x, y := p.axes()
 		for _, pan := range p.panels {
 			fr := s.newFrame(p, pan, x, y, cell)
-			fr.bare = len(f.parts) == 1 && len(frames)%columns > 0
+			fr.bare = len(frames)%columns > 0 && fr.sharesTicks(frames[len(frames)-1])
 			frames = append(frames, fr)
 		}
 	}

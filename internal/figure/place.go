@@ -44,6 +44,10 @@ func place(t *table.Table, spec config.Figure, shared []config.Dimension) *part 
 	for _, d := range t.Config.Dimensions() {
 		free = append(free, p.span(d, slices.Contains(spec.Series, d) || slices.Contains(spec.Panel, d)))
 	}
+	if p.isHeatMap() {
+		p.placeHeatMap(free)
+		return p
+	}
 	take := func(wanted func(span) bool) (taken []span) {
 		if at := slices.IndexFunc(free, wanted); at >= 0 {
 			taken = append(taken, free[at])
@@ -198,7 +202,11 @@ func (p *part) thin(panels int, f *Figure) {
 		}
 	}
 	fit(p.panel, panels)
-	fit(p.series, max(1, maxCurves/len(p.spec.Y)))
+	if p.isHeatMap() {
+		fit(p.series, maxCategories)
+	} else {
+		fit(p.series, max(1, maxCurves/len(p.spec.Y)))
+	}
 	limit := min(maxPoints, max(maxTableRows, allPoints/(size(p.panel)*size(p.series)*len(p.spec.Y))))
 	if p.categorical {
 		limit = min(limit, maxCategories)

@@ -58,6 +58,7 @@ func (f *Figure) layOut() *sheet {
 		s.readings(f.readings)
 	} else {
 		s.legend(f.legend())
+		s.colourBars(f)
 		s.panels(f)
 	}
 	s.paragraph(f.spec.Note, s.size-1, draw.XLeft, 0x333333)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/figure"
+	"github.com/cbirlab/cbirlab/internal/table"
 )
 
 // metricTable is a listing as a page shows it: with labels for names, and with
@@ -16,7 +16,8 @@ type metricTable struct {
 	Grid                figure.Grid
 }
 
-func newMetricTable(c *config.Config, metric int, l listing) metricTable {
+func newMetricTable(results *table.Table, metric int, l listing) metricTable {
+	c := results.Config
 	t := metricTable{Title: l.Title, Remark: l.Remark}
 	if m := c.Study.Metrics[metric]; m.Help != "" {
 		t.Help = m.Label + ": " + m.Help + "."
@@ -34,7 +35,7 @@ func newMetricTable(c *config.Config, metric int, l listing) metricTable {
 	for i, row := range l.Rows {
 		cell := l.cells[i]
 		if len(c.Sweep) > 0 && (i == 0 || cell.Point != l.cells[i-1].Point) {
-			t.Grid.Rows = append(t.Grid.Rows, figure.Row{figure.PointLabel(c, cell.Point)})
+			t.Grid.Rows = append(t.Grid.Rows, figure.Row{figure.PointLabel(results, cell.Point)})
 		}
 		m := c.Methods[cell.Method]
 		t.Grid.Rows = append(t.Grid.Rows, slices.Concat([]string{cmp.Or(m.Label, m.Name)}, row[l.Names:]))

@@ -39,9 +39,11 @@ type page struct {
 
 	NumberKey string
 	Listings  []metricTable
-	Tables    []download
+	Tables    []paperTable
+	Tuned     figure.Grid
+	Files     []download
 
-	Methods, Model, Data []setting
+	Sections []section
 
 	Config              download
 	ConfigText, Command string
@@ -52,11 +54,10 @@ type page struct {
 // writePage writes report.html, after the files that it holds.
 func (r *Report) writePage() (err error) {
 	t, c := r.Table, r.Table.Config
-	p := &page{Title: cmp.Or(c.Title, c.Name), Scope: r.Scope(), Figures: r.pictures, Failures: failures(t),
-		Methods: methods(c), ConfigText: publicConfig(c, r.Dir), HasInputs: hasInputs(c), Provenance: provenance(r.manifest)}
+	p := &page{Title: cmp.Or(c.Title, c.Name), Scope: r.Scope(), Figures: r.pictures, Tables: r.tables, Tuned: tunedGrid(t), Failures: failures(t),
+		Sections: sections(c), ConfigText: publicConfig(c, r.Dir), HasInputs: hasInputs(c), Provenance: provenance(r.manifest)}
 	p.MoreFailures = t.Count(table.Failed) - len(p.Failures)
-	p.Model, p.Data = settings(c)
-	for _, note := range slices.Concat(c.Notes, r.claimNotes) {
+	for _, note := range slices.Concat(r.manifest.Notes, c.Notes, r.claimNotes) {
 		p.Notes = append(p.Notes, strings.ReplaceAll(note, c.Source+":", withoutFolders(c.Source)+":"))
 	}
 	if err := p.warn(r); err != nil {
@@ -71,6 +72,9 @@ func (r *Report) writePage() (err error) {
 	p.Config = newDownload(c.Name+".toml", "", []byte(p.ConfigText))
 	p.Command = "cbirlab run " + shellescape.Quote("./"+p.Config.Name)
 	files := []string{store.SummaryFile, store.ComparisonsFile, store.ClaimsFile}
+	if t.CandidatesDone() > 0 {
+		files = append(files, store.TunedFile)
+	}
 	if p.Readings != nil {
 		p.Command += " --readings"
 	}
@@ -83,7 +87,7 @@ func (r *Report) writePage() (err error) {
 	for metric := range c.Study.Metrics {
 		if t.Has(metric) {
 			l := r.digest.list(metric)
-			p.Listings, over = append(p.Listings, newMetricTable(c, metric, l)), over|l.over
+			p.Listings, over = append(p.Listings, newMetricTable(t, metric, l)), over|l.over
 		}
 	}
 	p.NumberKey = figure.NumberKey(c, over)
@@ -118,7 +122,7 @@ func (p *page) offer(dir, name string) error {
 		return nil
 	}
 	content, err := os.ReadFile(filepath.Join(dir, name))
-	p.Tables = append(p.Tables, newDownload(name, name, content))
+	p.Files = append(p.Files, newDownload(name, name, content))
 	return err
 }
 

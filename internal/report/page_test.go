@@ -29,7 +29,7 @@ func TestPageHoldsItsFiles(t *testing.T) {
 	r := write(t, t.TempDir(), results(t, small))
 	page := read(t, r.Dir, store.PageFile)
 	files := downloads(t, page)
-	for name := range strings.FieldsSeq("toy.svg toy.png toy.pdf toy.tex summary.csv comparisons.csv claims.csv") {
+	for name := range strings.FieldsSeq("toy.svg toy.png toy.pdf toy.tex toy-table.tex toy-table.md toy-table.html summary.csv comparisons.csv claims.csv") {
 		if files[name] != read(t, r.Dir, name) {
 			t.Errorf("the page's %s is not the folder's", name)
 		}

@@ -55,3 +55,20 @@ func newPicture(f *figure.Figure) (*picture, error) {
 	}
 	return p, nil
 }
+
+// paperTable is a figure.Table within a page.
+type paperTable struct {
+	Caption   string
+	HTML      template.HTML
+	Downloads []download
+}
+
+func newPaperTable(t *figure.Table) (shown paperTable, files []file) {
+	shown = paperTable{Caption: t.Caption, HTML: template.HTML(t.HTML())}
+	for _, format := range figure.TableFormats {
+		content := []byte(format.Text(t))
+		shown.Downloads = append(shown.Downloads, newDownload(t.Name+format.Extension, format.Label, content))
+		files = append(files, bytesFile(t.Name+format.Extension, content))
+	}
+	return shown, files
+}

@@ -26,6 +26,7 @@ type Report struct {
 	storedRuns int // of the folder's own config, of which Table may show a part
 	digest     *digest
 	pictures   []*picture
+	tables     []paperTable
 	claimNotes []string
 }
 
@@ -69,6 +70,16 @@ func Write(dir string, whole, t *table.Table, m *store.Manifest) (*Report, error
 			return nil, err
 		}
 		r.pictures = append(r.pictures, p)
+	}
+	for _, tab := range figure.Tables(t) {
+		for _, note := range tab.Notes {
+			r.Notes = append(r.Notes, tab.Name+": "+note)
+		}
+		shown, files := newPaperTable(tab)
+		if err := save(dir, files...); err != nil {
+			return nil, err
+		}
+		r.tables = append(r.tables, shown)
 	}
 	r.Notes, r.claimNotes = append(r.Notes, notes...), notes
 	if unjudged != nil {

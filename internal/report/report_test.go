@@ -121,7 +121,7 @@ func TestFiles(t *testing.T) {
 	if err := WriteSmall(reference, results(t, small)); err != nil {
 		t.Fatal(err)
 	}
-	want := []string{"claims.csv comparisons.csv report.html summary.csv timings.csv toy.pdf toy.png toy.svg toy.tex trials.csv", "claims.csv toy.svg"}
+	want := []string{"claims.csv comparisons.csv report.html summary.csv timings.csv toy-table.html toy-table.md toy-table.tex toy.pdf toy.png toy.svg toy.tex trials.csv", "claims.csv toy.svg"}
 	if diff := cmp.Diff(want, []string{listDir(t, whole), listDir(t, reference)}); diff != "" {
 		t.Error(diff)
 	}
