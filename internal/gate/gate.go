@@ -62,8 +62,13 @@ func Compare(reference, fresh *table.Table, tolerance Tolerance) *Result {
 		}
 	}
 	for metric, m := range c.Study.Metrics {
-		if fresh.Has(metric) && !reference.Has(metric) && !fresh.IsSeconds(metric) {
+		if fresh.Has(metric) && !aligned.Has(metric) && !fresh.IsSeconds(metric) {
 			r.Notes = append(r.Notes, fmt.Sprintf("the reference has no %s, which is therefore not compared", m.Name))
+		}
+	}
+	for metric, m := range reference.Config.Study.Metrics {
+		if c.Study.Metric(m.Name) < 0 && reference.Has(metric) {
+			r.Faults = append(r.Faults, "the fresh run lacks the metric "+m.Name)
 		}
 	}
 	for _, changes := range [][]Change{r.Worse, r.Better} {

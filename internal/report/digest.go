@@ -45,7 +45,7 @@ func (d *digest) mainMetrics() []int {
 	var cell config.Cell
 	for cell.Point = range t.Config.Points() {
 		for cell.Method = range t.Config.Methods {
-			for metric := range t.Config.Study.Metrics {
+			for _, metric := range t.Config.Scored {
 				if stats.Of(t.Get(cell, metric).Sample).N > 0 {
 					metrics = append(metrics, metric)
 					break
@@ -53,8 +53,7 @@ func (d *digest) mainMetrics() []int {
 			}
 		}
 	}
-	slices.Sort(metrics)
-	return slices.Compact(metrics)
+	return slices.DeleteFunc(slices.Clone(t.Config.Scored), func(metric int) bool { return !slices.Contains(metrics, metric) })
 }
 
 // watch passes the comparisons on and keeps its own, so that they are worked out once.

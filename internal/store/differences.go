@@ -33,6 +33,7 @@ func Differences(was *config.Config, wasManifest *Manifest, c *config.Config, m 
 	}
 	changed("seed", strconv.FormatUint(was.Seed, 10), strconv.FormatUint(c.Seed, 10))
 	before, now := describe(was, wasManifest), describe(c, m)
+	before.anyCode, now.anyCode = true, true // commands are compared last, as code
 	for _, k := range slices.Concat(c.Study.Keys, was.Study.Keys) {
 		from, to := before.contents(k.Name), now.contents(k.Name)
 		switch {
@@ -60,9 +61,11 @@ func Differences(was *config.Config, wasManifest *Manifest, c *config.Config, m 
 			}
 			subject := strings.Replace(name, ".", " ", 1)
 			if strings.HasPrefix(name, "metric.") {
-				changed(subject, programDefinition(old), programDefinition(p))
+				changed(subject, before.programDefinition(old), now.programDefinition(p))
 			}
-			if wasManifest.Inputs[oldName] != m.Inputs[name] {
+			if !slices.Equal(old.Command, p.Command) || old.Function != p.Function {
+				all = append(all, Difference{Text: "the command or function of " + subject + " changed", Code: true})
+			} else if wasManifest.Inputs[oldName] != m.Inputs[name] {
 				all = append(all, Difference{Text: "the files of " + subject + " changed", Code: true})
 			}
 		}
@@ -91,7 +94,7 @@ func (e experiment) datasetDefinition(d *config.Dataset) string {
 	}
 	slices.Sort(words)
 	if d.Program != nil {
-		words = append(words, programDefinition(d.Program))
+		words = append(words, e.programDefinition(d.Program))
 	}
 	return strings.Join(words, " ")
 }

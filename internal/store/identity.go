@@ -56,6 +56,8 @@ type experiment struct {
 	*config.Config
 	manifest *Manifest
 	hashes   map[string]string // by path
+	// anyCode leaves the command or function out of a program's definition.
+	anyCode bool
 }
 
 func describe(c *config.Config, m *Manifest) experiment {
@@ -71,7 +73,7 @@ func (e experiment) identifyPoints() []string {
 	for _, metric := range e.Scored {
 		if p := e.MetricPrograms[metric]; p != nil {
 			name := "metric." + e.Study.Metrics[metric].Name
-			head += name + " " + programDefinition(p) + e.manifest.Inputs[name] + "\n"
+			head += name + " " + e.programDefinition(p) + e.manifest.Inputs[name] + "\n"
 		}
 	}
 	// The lines of the keys, in the manifest's order. Only those that vary are
@@ -107,7 +109,7 @@ func (e experiment) identifyPoints() []string {
 			text = append(text, line...)
 		}
 		if d := e.DatasetAt(point); d != nil && d.Program != nil {
-			text = append(text, programDefinition(d.Program)+e.manifest.Inputs["dataset."+d.Name]...)
+			text = append(text, e.programDefinition(d.Program)+e.manifest.Inputs["dataset."+d.Name]...)
 		}
 		if e.HasFolds(point) {
 			text = fmt.Appendf(text, "folds=%d\n", e.Repeats)
@@ -130,7 +132,10 @@ func (e experiment) content(k *study.Key, v study.Value) string {
 	return v.TOML()
 }
 
-func programDefinition(p *config.Program) string {
+func (e experiment) programDefinition(p *config.Program) string {
+	if e.anyCode {
+		return "outside code with the parameters " + string(p.Parameters)
+	}
 	if p.Function != "" {
 		return fmt.Sprintf("function=%q parameters=%s", p.Function, p.Parameters)
 	}
@@ -144,7 +149,7 @@ func (e experiment) definition(point, runner int, known []string) string {
 	var name string
 	var words []string
 	if m.Program != nil {
-		name = programDefinition(m.Program)
+		name = e.programDefinition(m.Program)
 	} else {
 		name = e.Study.Methods[m.Base].Name
 	}

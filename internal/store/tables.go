@@ -41,7 +41,10 @@ func writeTables(dir string, t *table.Table, timings bool) error {
 	saveIf(true, TrialsFile, t.WriteTrials)
 	saveIf(t.HasLeftOut(), LeftOutFile, t.WriteLeftOut)
 	saveIf(timings, TimingsFile, t.WriteTimings)
-	saveIf(t.CandidatesDone() > 0, TunedFile, t.WriteTuned)
+	// If only the records of tuning are lost, the file is the last word on its choices.
+	if t.Shortfall() != "" || t.CandidatesDone() == t.Config.TuningRuns() {
+		saveIf(t.CandidatesDone() > 0, TunedFile, t.WriteTuned)
+	}
 	return group.Wait()
 }
 
