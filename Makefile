@@ -74,6 +74,7 @@ PYTHON ?= $(CACHE)/peers/bin/python
 bench: $(filter $(CACHE)/%,$(PYTHON))
 	go run ./bench -python $(PYTHON)
 	go run ./bench/ranking -python $(PYTHON)
+	go run ./bench/plugins -python $(PYTHON)
 
 $(CACHE)/peers/bin/python:
 	$(CONDA) $(abspath $(CACHE))/peers numpy scikit-learn faiss-cpu
