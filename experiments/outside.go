@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -23,11 +25,13 @@ const patience = 3
 // outside is one worker's process of some outside code. It starts with the first
 // request, and again after a failure.
 type outside struct {
-	spec    *program.Spec
-	echo    io.Writer
-	history *history
-	process *program.Process
-	asked   bool // by the current run
+	name     string // as in "method.mine"
+	spec     *program.Spec
+	terminal program.Terminal
+	record   func(program.Loaded)
+	history  *history
+	process  *program.Process
+	asked    bool // by the current run
 }
 
 // history is what all workers have seen of some outside code.
@@ -39,8 +43,7 @@ type histories struct{ sync.Map }
 // call is outside code with the parameters of one run. It is a study.Program.
 type call struct {
 	*outside
-	parameters []byte
-	limit      int // bytes in an answer
+	program.Call
 }
 
 // program returns the worker's process of p, or nil if p is nil.
@@ -48,20 +51,41 @@ func (w *worker) program(p *config.Program, limit int) study.Program {
 	if p == nil {
 		return nil
 	}
-	if w.outsides[p.Spec] == nil {
-		seen, _ := w.history.LoadOrStore(p.Spec, new(history))
-		w.outsides[p.Spec] = &outside{spec: p.Spec, echo: io.Discard, history: seen.(*history)}
-		if w.verbose {
-			w.outsides[p.Spec].echo = w.plan.inputs.Messages
+	o := w.outside(p.Spec)
+	metric, isMetric := strings.CutPrefix(o.name, "metric.")
+	if !isMetric {
+		metric = ""
+	}
+	return call{o, program.Call{Parameters: p.Parameters, Metric: metric, Limit: limit, Loaded: o.record}}
+}
+
+func (w *worker) outside(spec *program.Spec) *outside {
+	if o := w.outsides[spec]; o != nil {
+		return o
+	}
+	seen, _ := w.history.LoadOrStore(spec, new(history))
+	o := &outside{spec: spec, history: seen.(*history)}
+	if w.verbose {
+		o.terminal = program.Terminal{Echo: w.plan.inputs.Messages, Keyboard: os.Stdin}
+	}
+	for name, code := range w.plan.Config.Programs() {
+		if code.Spec == spec {
+			o.name = name
+			o.record = func(loaded program.Loaded) {
+				if w.part != nil {
+					w.part.AddLoaded(name, code, loaded)
+				}
+			}
 		}
 	}
-	return call{w.outsides[p.Spec], p.Parameters, limit}
+	w.outsides[spec] = o
+	return o
 }
 
 // generator returns the program that makes the data of a point, if one does.
 func (w *worker) generator(point int) study.Program {
 	if d := w.plan.Config.DatasetAt(point); d != nil {
-		return w.program(d.Program, program.MaxAnswer)
+		return w.program(d.Program, math.MaxInt)
 	}
 	return nil
 }
@@ -71,12 +95,12 @@ func (o call) Ask(ctx context.Context, seed uint32, request, answer any) (spent 
 		return 0, fmt.Errorf("not tried: the program has timed out %d times and never answered", patience)
 	}
 	if o.process == nil {
-		if o.process, err = program.Start(o.spec, o.echo); err != nil {
+		if o.process, err = program.Start(ctx, o.spec, o.terminal); err != nil {
 			return 0, err
 		}
 	}
-	o.asked = true
-	spent, err = o.process.Ask(ctx, program.Call{Seed: seed, Parameters: o.parameters, Limit: o.limit}, request, answer)
+	o.asked, o.Seed = true, seed
+	spent, err = o.process.Ask(ctx, o.Call, request, answer)
 	if err == nil {
 		o.history.answers.Add(1)
 	} else if errors.Is(err, program.ErrTimeout) {

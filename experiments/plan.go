@@ -10,7 +10,6 @@ import (
 
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
-	"github.com/cbirlab/cbirlab/internal/program"
 )
 
 // MaxWorkers is the most workers that a run may have.
@@ -45,10 +44,8 @@ func NewPlan(ctx context.Context, c *Config, o Options) (*Plan, error) {
 	if err = cmp.Or(err, checkPlain(c)); err != nil {
 		return nil, err
 	}
-	for name, outside := range c.Programs() {
-		if _, err := program.Find(outside.Spec); err != nil {
-			return nil, fmt.Errorf("%s: %s: %w", c.Source, name, err)
-		}
+	if err := checkPrograms(ctx, c); err != nil {
+		return nil, err
 	}
 	for point := range c.Points() {
 		needed, err := p.check(point)
@@ -92,7 +89,7 @@ func (p *Plan) check(point int) (study.Needs, error) {
 		if err != nil {
 			return most, fmt.Errorf("method.%s: %w", m.Name, err)
 		}
-		if m.Program != nil {
+		if m.Program != nil && !m.Program.SendsBinary() {
 			own.Bytes = max(own.Bytes, numberBytes*own.RequestNumbers)
 		}
 		if variant != nil && runner < len(c.Methods) {

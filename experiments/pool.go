@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -40,7 +41,7 @@ func (p *Plan) sizePool(jobs []job) (poolSize, error) {
 		if n.Bytes > largest {
 			largest, at = n.Bytes, j.point
 		}
-		answer = max(answer, float64(answerLimit(n)))
+		answer = max(answer, float64(min(program.MaxAnswer, answerLimit(n))))
 		results += float64(j.runs) * (runBytes + scoreBytes*n.Scores)
 	}
 	if err := machine.Require(largest); err != nil {
@@ -63,10 +64,10 @@ func (p *Plan) sizePool(jobs []job) (poolSize, error) {
 }
 
 // answerLimit returns the most bytes in an outside program's answer, which may
-// repeat the request.
+// repeat the request. Its line of JSON has a lower limit of its own.
 func answerLimit(n *study.Needs) int {
 	if n.RequestNumbers == 0 { // the size of the data is not known beforehand
-		return program.MaxAnswer
+		return math.MaxInt
 	}
-	return int(min(program.MaxAnswer, 4<<20+numberBytes*(n.RequestNumbers+n.AnswerNumbers)))
+	return int(4<<20 + numberBytes*(n.RequestNumbers+n.AnswerNumbers))
 }

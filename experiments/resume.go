@@ -18,9 +18,19 @@ type Sweep struct {
 	plan   *Plan
 }
 
+// OpenOptions says which stored runs of outside code are run again, to see whether
+// the rest can be trusted.
+type OpenOptions struct {
+	Shard       store.Shard // only this shard's
+	TrustStored bool        // none
+}
+
 // Open reads what dir holds of the plan, and says on Messages what can be
 // reused, and why the rest cannot. It writes nothing.
-func (p *Plan) Open(dir string) (*Sweep, error) {
+func (p *Plan) Open(dir string) (*Sweep, error) { return p.OpenWith(dir, OpenOptions{}) }
+
+// OpenWith is Open with options.
+func (p *Plan) OpenWith(dir string, o OpenOptions) (*Sweep, error) {
 	if err := store.Usable(dir); err != nil {
 		return nil, err
 	}
@@ -29,11 +39,12 @@ func (p *Plan) Open(dir string) (*Sweep, error) {
 		return nil, err
 	}
 	manifest.Notes = p.notes
+	manifest.KeepRevisions(dir)
 	s := &Sweep{Folder: store.At(dir, p.Config, manifest), plan: p}
 	if err := cmp.Or(s.CheckApart(), p.checkUnchanged()); err != nil {
 		return nil, err
 	}
-	if s.Stored, err = s.Read(); err != nil {
+	if err := s.dropStale(p.inputs.Context, o); err != nil {
 		return nil, err
 	}
 

@@ -106,6 +106,7 @@ func (e *execution) abandon() {
 
 func (e *execution) work(ctx context.Context, w *worker) error {
 	defer w.close()
+	w.part = e.part
 	for b, position := e.queue.next(nil); b != nil; b, position = e.queue.next(b) {
 		j := b.jobs[position]
 		at, err := e.plan.prepare(j.point)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/program"
+	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
 
@@ -21,6 +22,7 @@ type worker struct {
 	saveIn   string // a folder for the answers, or ""
 	outsides map[*program.Spec]*outside
 	history  *histories
+	part     *store.Part // told what functions load; nil if nothing is stored
 
 	metrics []study.MetricTask
 	numbers []int // of those metrics in the config's study

@@ -42,7 +42,7 @@ them all. A claim that fails is a finding, not an error.`,
 				if err != nil {
 					return err
 				}
-				sweep, err := openFolder(plan, filepath.Join(out, name))
+				sweep, err := openFolder(plan, filepath.Join(out, name), experiments.OpenOptions{})
 				if err != nil {
 					return err
 				}

@@ -25,7 +25,7 @@ func runCommand() *cobra.Command {
 		flags          planFlags
 		cluster        slurmFlags
 		out, shardText string
-		dryRun         bool
+		dryRun, trust  bool
 	)
 	cmd := &cobra.Command{
 		Use:   "run CONFIG",
@@ -54,7 +54,8 @@ A run that was stopped goes on where it left off, and failed trials are retried.
 			if err != nil {
 				return err
 			}
-			sweep, err := openFolder(plan, cmp.Or(out, filepath.Join(resultsDir, plan.Config.Name)))
+			sweep, err := openFolder(plan, cmp.Or(out, filepath.Join(resultsDir, plan.Config.Name)),
+				experiments.OpenOptions{Shard: shard, TrustStored: trust || dryRun})
 			switch {
 			case err != nil:
 				return err
@@ -71,14 +72,18 @@ A run that was stopped goes on where it left off, and failed trials are retried.
 	cmd.Flags().StringVar(&out, "out", "", "the result folder (default results/<name of the config>)")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "check the config and say what would run; write nothing")
 	cmd.Flags().StringVar(&shardText, "shard", "", "run only share `I/N` of the trials; merge the shares with report")
+	cmd.Flags().BoolVar(&trust, "trust-stored", false, "reuse the stored trials of outside code without running any of them again")
 	cluster.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("shard", "slurm")
 	return cmd
 }
 
 // openFolder opens the result folder of a plan, unless that would cost a user's file.
-func openFolder(plan *experiments.Plan, dir string) (*experiments.Sweep, error) {
-	sweep, err := plan.Open(dir)
+func openFolder(plan *experiments.Plan, dir string, o experiments.OpenOptions) (*experiments.Sweep, error) {
+	sweep, err := plan.OpenWith(dir, o)
+	if errors.Is(err, experiments.ErrRecheck) {
+		return nil, failed(err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -40,6 +40,9 @@ func (p *Program) Repeats(key string, v study.Value) bool {
 	return ok && strings.EqualFold(given.TOML(), v.TOML())
 }
 
+// ParameterNames returns the names of the parameters, in order.
+func (p *Program) ParameterNames() []string { return slices.Sorted(maps.Keys(p.parameters)) }
+
 // programKeys are the keys of any program, which cannot be parameters.
 var programKeys = []string{"command", "workdir", "files", "timeout"}
 

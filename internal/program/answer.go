@@ -72,6 +72,15 @@ func (p *Process) readAnswer(m *message, limit int, answer any) (r receipt, err 
 	return r, nil
 }
 
+// Decode reads an answer's line of JSON, without its id, as [Process.Ask] does.
+func Decode(line []byte, answer any) error {
+	var given map[string]json.RawMessage
+	if err := json.Unmarshal(line, &given); err != nil {
+		return err
+	}
+	return decodeFields(&message{request: reflect.ValueOf(struct{}{})}, given, nil, nil, 0, answer)
+}
+
 func readLine(from *bufio.Reader, limit int) ([]byte, error) {
 	var line []byte
 	for {

@@ -22,33 +22,42 @@ var functionServer string
 // in "package numpy".
 type Loaded map[string]string
 
-// Description is what Python says of a function once its file has been imported.
-type Description struct {
-	Parameters []Parameter `json:"signature"`
+// description is what Python says of a function once its file has been imported.
+type description struct {
+	Parameters []parameter `json:"signature"`
 	AnyName    bool        `json:"any_name"`  // it takes **keywords
 	AnyCount   bool        `json:"any_count"` // it takes *arguments
-	Loaded     Loaded      `json:"-"`
-	Now        Loaded      `json:"now"` // the answer to [Spec.Changed]
+	Now        Loaded      `json:"now"`       // the hashes that were asked for
+	loaded     Loaded
 }
 
-// Parameter is one parameter in a function's signature.
-type Parameter struct {
+type parameter struct {
 	Name       string `json:"name"`
 	Default    string `json:"default"` // as Python spells it; empty if it has none
 	Positional bool   `json:"positional"`
 }
 
-// Describe imports the function without calling it, unless it has done so before.
-// Its error may quote what Python printed. It is not safe for concurrent use.
-func (s *Spec) Describe(ctx context.Context) (*Description, error) {
+// Import imports the function without calling it, unless one of the others has just
+// imported the same one. Its error may quote what Python printed.
+func (s *Spec) Import(ctx context.Context, others []*Spec) (err error) {
+	for _, other := range others {
+		if other.Function == s.Function && other.Python == s.Python && other.Dir == s.Dir {
+			s.description = other.description
+			return nil
+		}
+	}
+	s.description, err = describe(ctx, s, nil)
+	return err
+}
+
+// Imported returns what the function's import loads.
+func (s *Spec) Imported(ctx context.Context) (Loaded, error) {
 	if s.description == nil {
-		d, err := describe(ctx, s, nil)
-		if err != nil {
+		if err := s.Import(ctx, nil); err != nil {
 			return nil, err
 		}
-		s.description = d
 	}
-	return s.description, nil
+	return s.description.loaded, nil
 }
 
 // Changed returns the name of a file or package that is not now as the function
@@ -76,12 +85,12 @@ func (s *Spec) Changed(ctx context.Context, earlier []Loaded) (string, error) {
 	return "", nil
 }
 
-func describe(ctx context.Context, spec *Spec, names []string) (*Description, error) {
-	p, err := Start(spec, io.Discard)
+func describe(ctx context.Context, spec *Spec, names []string) (*description, error) {
+	p, err := Start(ctx, spec, Terminal{})
 	if err != nil {
 		return nil, err
 	}
-	d := new(Description)
+	d := new(description)
 	r, err := p.exchange(ctx, Call{Limit: MaxAnswer}, struct {
 		Call  string   `json:"call"`
 		Names []string `json:"names,omitempty"`
@@ -89,13 +98,17 @@ func describe(ctx context.Context, spec *Spec, names []string) (*Description, er
 	if output := p.Stop(false); err != nil && output != "" {
 		err = fmt.Errorf("%w\n  %s", err, strings.ReplaceAll(output, "\n", "\n  "))
 	}
-	d.Loaded = r.loaded
-	return d, err
+	if err != nil {
+		return nil, err
+	}
+	d.loaded = r.loaded
+	return d, nil
 }
 
-// Check returns an error unless the function can be called with the arguments
-// that its role gives it, followed by the named parameters.
-func (d *Description) Check(arguments, names []string) error {
+// CheckCall returns an error unless the imported function can be called with the
+// arguments that its role gives it, followed by the named parameters.
+func (s *Spec) CheckCall(arguments, names []string) error {
+	d := s.description
 	own := d.Parameters
 	for _, argument := range arguments {
 		switch {
@@ -115,7 +128,7 @@ func (d *Description) Check(arguments, names []string) error {
 		case len(known) == 0:
 			return fmt.Errorf("the function has no parameter %q, and takes none but the %s", name, strings.Join(arguments, " and the "))
 		default:
-			return fmt.Errorf("the function has no parameter %q; %s (its keys are %s)", name, suggest.Hint(name, known), strings.Join(spelled, ", "))
+			return fmt.Errorf("the function has no parameter %q; did you mean %q? Its keys are %s", name, suggest.Nearest(name, known), strings.Join(spelled, ", "))
 		}
 	}
 	for _, p := range own {

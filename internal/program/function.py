@@ -32,14 +32,27 @@ class Refusal(Exception):
     """A mistake that needs no traceback. Its text is ours, so it may be stored."""
 
 
+class NeedsRankings(BaseException):
+    """A metric has reached for rankings, which are sent only on demand."""
+
+
 class Fields(types.SimpleNamespace):
     """A JSON object. A dict would not do, since `values` is one of its methods."""
 
     def __getitem__(self, name: str) -> Any:
-        return vars(self)[name]
+        return getattr(self, name)
 
     def __contains__(self, name: str) -> bool:
         return name in vars(self)
+
+
+class Answer(Fields):
+    """What a metric scores."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "rankings":
+            raise NeedsRankings
+        raise AttributeError(f"the answer has no {name}; it has {', '.join(vars(self))}")
 
 
 @functools.cache
@@ -217,7 +230,7 @@ def as_numbers(name: str, value: Any) -> Any:
         return [np.asarray(as_numbers(name, row)).tolist() for row in value]
     array = np.asarray(value)
     if array.dtype.kind not in "biuf":
-        raise Refusal(f'bad answer: "{name}" is a {type(value).__name__} that does not hold plain numbers')
+        raise Refusal(f'bad answer: "{name}" must hold plain numbers, and is of type {type(value).__name__}')
     if array.dtype.name in ("int32", "int64", "float32", "float64"):
         return array.astype(array.dtype.name, order="C", copy=False)
     return array.astype(np.float64, order="C")
@@ -252,7 +265,7 @@ class Server:
         return result
 
     def answer(self, call: str, request: Fields) -> dict[str, Any]:
-        if call in self.fitted:
+        if call in ("predict", "rank"):
             return {"values": as_numbers(call, self.timed(self.fitted[call], request.rows, request.columns))}
         self.fitted = {}
         random.seed(request.seed)
@@ -261,7 +274,7 @@ class Server:
             return self.score(request)
         result = self.timed(self.function, request.seed if call == "generate" else request, **request.parameters)
         if not isinstance(result, dict):
-            raise Refusal(f"bad answer: the function must return a dict of its answers by name, and returned a {type(result).__name__}")
+            raise Refusal(f"bad answer: the function must return a dict of its answers by name, not a value of type {type(result).__name__}")
         self.fitted = {name: x for name, x in result.items() if callable(x)}
         fields = {str(name): as_numbers(name, x) for name, x in result.items() if x is not None and not callable(x)}
         for name in fields.keys() & {"id", "seconds", "arrays", "loaded", "error", "functions"}:
@@ -270,13 +283,20 @@ class Server:
         return {**fields, "functions": list(self.fitted)} if self.fitted else fields
 
     def score(self, request: Fields) -> dict[str, Any]:
-        result = self.timed(self.function, request.answer, request.truth, **request.parameters)
+        try:
+            result = self.timed(self.function, Answer(**vars(request.answer)), request.truth, **request.parameters)
+        except NeedsRankings:
+            return {"needs": "rankings"}
         if isinstance(result, dict):
             if request.metric not in result:
                 raise Refusal(f'bad answer: the function returned no number named "{request.metric}"')
             result = result[request.metric]
         numbers = np.asarray(as_numbers(request.metric, result))
-        return {"values": numbers} if numbers.ndim else {"value": numbers.reshape(1)}
+        if numbers.ndim:
+            return {"values": numbers}
+        if np.isinf(numbers):
+            raise Refusal("bad answer: the value is infinite")
+        return {} if np.isnan(numbers) else {"value": numbers.item()}
 
 
 def explain(error: BaseException) -> str:

@@ -72,8 +72,8 @@ def fail():
 	for result, want := range map[string]string{
 		"helper()":                 "Python raised LinAlgError at mine.py, line 3",
 		"fail()":                   "Python raised ValueError at mine.py, line 7",
-		"np.zeros(3)":              "must return a dict of its answers by name, and returned a ndarray",
-		"{'labels': object()}":     `"labels" is a object that does not hold plain numbers`,
+		"np.zeros(3)":              "must return a dict of its answers by name, not a value of type ndarray",
+		"{'labels': object()}":     `"labels" must hold plain numbers, and is of type object`,
 		"{'seconds': 0}":           `unknown field "seconds"`,
 		"{'rankings': [[0.5],[]]}": "rankings[0][0] is not a whole number",
 	} {
@@ -108,11 +108,11 @@ func TestAFunctionThatCannotBeLoadedIsSaidPlainly(t *testing.T) {
 }
 
 func TestParametersAreCheckedAgainstTheSignature(t *testing.T) {
-	d, err := describe(t.Context(), function(t, "def fit(problem, steps, *, rank=10, kind='als'): pass"), nil)
-	if err != nil {
+	spec := function(t, "def fit(problem, steps, *, rank=10, kind='als'): pass")
+	if err := spec.Import(t.Context(), nil); err != nil {
 		t.Fatal(err)
 	}
-	if err := d.Check([]string{"problem"}, []string{"steps", "rank"}); err != nil {
+	if err := spec.CheckCall([]string{"problem"}, []string{"steps", "rank"}); err != nil {
 		t.Error(err)
 	}
 	for _, c := range []struct{ arguments, names, want string }{
@@ -121,7 +121,7 @@ func TestParametersAreCheckedAgainstTheSignature(t *testing.T) {
 		{"problem", "rank", `"steps" has no default`},
 		{"a b c", "", "no parameter for the c"},
 	} {
-		if err := d.Check(strings.Fields(c.arguments), strings.Fields(c.names)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if err := spec.CheckCall(strings.Fields(c.arguments), strings.Fields(c.names)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%v: got %v", c, err)
 		}
 	}
@@ -161,8 +161,8 @@ def fit(problem):
 		t.Fatal(err)
 	}
 	changed := slices.DeleteFunc(want, func(name string) bool { return d.Now[name] == r.loaded[name] })
-	if !slices.Equal(changed, []string{"file weights.bin", "package extra"}) || !slices.Equal(own(d.Loaded), []string{"file lib/early.py", "file mine.py"}) {
-		t.Errorf("%q changed, and the import loaded %q", changed, own(d.Loaded))
+	if !slices.Equal(changed, []string{"file weights.bin", "package extra"}) || !slices.Equal(own(d.loaded), []string{"file lib/early.py", "file mine.py"}) {
+		t.Errorf("%q changed, and the import loaded %q", changed, own(d.loaded))
 	}
 }
 
@@ -172,13 +172,15 @@ func TestADebuggerReadsTheKeyboard(t *testing.T) {
 	write(t, spec.Dir, "typed", "!x = 42\ncontinue\n")
 	keyboard, _ := os.Open(filepath.Join(spec.Dir, "typed"))
 	defer closeAll(keyboard)
-	p, err := start(spec, io.Discard, keyboard)
+	var screen strings.Builder
+	p, err := Start(t.Context(), spec, Terminal{&screen, keyboard})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var answer testAnswer
 	_, err = p.Ask(t.Context(), anyCall, testRequest{}, &answer)
-	if output := p.Stop(true); err != nil || !slices.Equal(answer.Labels, []int{42}) || !strings.Contains(output, "(Pdb)") {
+	p.Stop(true)
+	if output := screen.String(); err != nil || !slices.Equal(answer.Labels, []int{42}) || !strings.Contains(output, "(Pdb)") {
 		t.Errorf("got %v, %v\n%s", answer, err, output)
 	}
 }

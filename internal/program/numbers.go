@@ -165,7 +165,7 @@ func (s *binarySource) open(table bool) ([]int, error) {
 	if rows < 0 || columns < 0 || size > float64(s.limit) {
 		return nil, fmt.Errorf("has the shape %v, which does not fit in %d MiB, the limit for this request", s.Shape, s.limit>>20)
 	}
-	if size > MaxAnswer {
+	if size > MaxAnswer { // a smaller one has been allowed for
 		if err := machine.Require(size); err != nil {
 			return nil, err
 		}

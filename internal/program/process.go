@@ -4,10 +4,12 @@ package program
 
 import (
 	"bufio"
-	"context"
+	"cmp"
+"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"strings"
@@ -38,11 +40,14 @@ type Process struct {
 	debugging     bool
 }
 
-// Start runs the program, without a shell. Its standard error is also copied to echo.
-func Start(spec *Spec, echo io.Writer) (*Process, error) { return start(spec, echo, nil) }
+// Terminal connects a process to the user.
+type Terminal struct {
+	Echo     io.Writer // if not nil, it gets the standard error, which Stop then leaves out
+	Keyboard *os.File  // if not nil, a function's debugger reads it, and no timeout applies
+}
 
-// start lets a Python function's debugger read the keyboard, if there is one.
-func start(spec *Spec, echo io.Writer, keyboard *os.File) (*Process, error) {
+// Start runs the program, without a shell. It is killed with its children when ctx ends.
+func Start(ctx context.Context, spec *Spec, terminal Terminal) (*Process, error) {
 	path, err := Find(spec)
 	if err != nil {
 		return nil, err
@@ -59,7 +64,7 @@ func start(spec *Spec, echo io.Writer, keyboard *os.File) (*Process, error) {
 	}
 	defer closeAll(childOut)
 
-	p := &Process{spec: spec, stdin: stdin, stdout: stdout, exited: make(chan struct{}), debugging: keyboard != nil && spec.Function != "",
+	p := &Process{spec: spec, stdin: stdin, stdout: stdout, exited: make(chan struct{}), debugging: terminal.Keyboard != nil && spec.Function != "",
 		requests: bufio.NewWriterSize(stdin, 1<<16), answers: bufio.NewReaderSize(stdout, 1<<16)}
 	if spec.Function != "" {
 		p.cmd = exec.Command(path, "-c", functionServer, spec.Function)
@@ -67,9 +72,9 @@ func start(spec *Spec, echo io.Writer, keyboard *os.File) (*Process, error) {
 		p.cmd = exec.Command(path, spec.Command[1:]...)
 	}
 	p.cmd.Dir, p.cmd.WaitDelay, p.cmd.SysProcAttr = spec.Dir, grace, ownGroup()
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, io.MultiWriter(&p.stderr, echo)
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = childIn, childOut, cmp.Or[io.Writer](terminal.Echo, &p.stderr)
 	if p.debugging {
-		shareKeyboard(p.cmd, keyboard)
+		shareKeyboard(p.cmd, terminal.Keyboard)
 	}
 	// There is one process for each worker, so each gets one thread unless the
 	// user says otherwise. Python would hold its answer back in a buffer, and its
@@ -80,7 +85,9 @@ func start(spec *Spec, echo io.Writer, keyboard *os.File) (*Process, error) {
 		closeAll(stdin, stdout)
 		return nil, fmt.Errorf("the program cannot be started: %w", errors.Unwrap(err)) // without its path
 	}
+	release := context.AfterFunc(ctx, p.kill)
 	go func() {
+		defer release()
 		_ = p.cmd.Wait() // ProcessState tells how it ended
 		killGroup(p.cmd.Process)
 		close(p.exited)
@@ -98,7 +105,12 @@ func closeAll(files ...*os.File) {
 type Call struct {
 	Seed       uint32
 	Parameters []byte // a JSON object
-	Limit      int    // the most bytes in the answer
+	Metric     string // the name of the metric that is asked, if one is
+	Limit      int    // the most bytes in the answer's line, and in each of its arrays
+
+	// Loaded, if not nil, is told what a function has loaded since its last answer,
+	// beyond what [Spec.Imported] has.
+	Loaded func(Loaded)
 }
 
 // Ask sends request and decodes the reply into answer. Both are structs with JSON
@@ -109,12 +121,18 @@ type Call struct {
 // becomes NaN, which the caller must look for.
 func (p *Process) Ask(ctx context.Context, call Call, request, answer any) (time.Duration, error) {
 	r, err := p.exchange(ctx, call, request, answer)
+	if d := p.spec.description; d != nil {
+		maps.DeleteFunc(r.loaded, func(name, hash string) bool { return d.loaded[name] == hash })
+	}
+	if len(r.loaded) > 0 && call.Loaded != nil {
+		call.Loaded(r.loaded)
+	}
 	return r.spent, err
 }
 
 func (p *Process) exchange(ctx context.Context, call Call, request, answer any) (receipt, error) {
 	p.asked++
-	m, err := newMessage(p.asked, call, request, p.spec.Binary || p.spec.Function != "")
+	m, err := newMessage(p.asked, call, request, p.spec.SendsBinary())
 	if err != nil {
 		return receipt{}, err
 	}

@@ -144,7 +144,7 @@ func write(t *testing.T, dir, name, text string) {
 
 func started(t *testing.T, spec *Spec) *Process {
 	t.Helper()
-	p, err := Start(spec, io.Discard)
+	p, err := Start(t.Context(), spec, Terminal{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -34,6 +34,10 @@ func newMessage(id int, call Call, request any, inBinary bool) (*message, error)
 		call.Parameters = []byte("{}")
 	}
 	m.line = fmt.Appendf(nil, `{"id":%d,"seed":%d,"parameters":%s`, id, call.Seed, call.Parameters)
+	if call.Metric != "" {
+		name, _ := json.Marshal(call.Metric) // a text always encodes
+		m.line = fmt.Appendf(m.line, `,"metric":%s`, name)
+	}
 	if len(body) > len("{}") {
 		m.line = append(m.line, ',')
 	}
@@ -47,10 +51,10 @@ func (m *message) takeArrays(prefix string, v reflect.Value) map[string]any {
 	rest := map[string]any{}
 	for _, f := range fieldsOf(v) {
 		name, value := prefix+f.name, f.value.Interface()
-		switch {
+		switch inner := reflect.Indirect(reflect.ValueOf(value)); {
 		case f.optional && f.value.IsZero():
-		case f.value.Kind() == reflect.Struct:
-			rest[f.name] = m.takeArrays(name+".", f.value)
+		case inner.Kind() == reflect.Struct:
+			rest[f.name] = m.takeArrays(name+".", inner)
 		case take[int](m, name, "int32", value), take[int32](m, name, "int32", value),
 			take[float32](m, name, "float32", value), take[float64](m, name, "float64", value):
 		default:
@@ -114,6 +118,6 @@ func (m *message) write(w *bufio.Writer) error {
 
 // has reports whether the request has a field of that name.
 func (m *message) has(name string) bool {
-	return name == "seed" || name == "parameters" ||
+	return name == "seed" || name == "metric" || name == "parameters" ||
 		slices.ContainsFunc(fieldsOf(m.request), func(f field) bool { return f.name == name })
 }

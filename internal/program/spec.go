@@ -20,7 +20,7 @@ type Spec struct {
 	Files   []string // further files that its answers depend on, relative to Dir
 	Timeout time.Duration
 
-	description *Description
+	description *description // of the function, once it has been imported
 }
 
 // String returns the command or the function as the config gives it.
@@ -30,6 +30,9 @@ func (s *Spec) String() string {
 	}
 	return strings.Join(s.Command, " ")
 }
+
+// SendsBinary reports whether the arrays of a request travel as raw bytes.
+func (s *Spec) SendsBinary() bool { return s.Binary || s.Function != "" }
 
 // Path returns the path of a file as the program sees it.
 func (s *Spec) Path(name string) string {

@@ -69,8 +69,9 @@ func (a *Array) Freeze() error {
 }
 
 // ShardsCommand returns the sbatch command for some of count shards, which count from 1.
+// The stored trials have been checked at submission, so the tasks trust them.
 func (a *Array) ShardsCommand(shards []int, count int) []string {
-	return a.sbatch("%A_%a.log", []string{"--array=" + taskList(shards)}, strconv.Itoa(count), a.binary(), "run", a.config(), "--out", a.out)
+	return a.sbatch("%A_%a.log", []string{"--array=" + taskList(shards)}, strconv.Itoa(count), a.binary(), "run", a.config(), "--trust-stored", "--out", a.out)
 }
 
 // ReportCommand returns the sbatch command of a job that writes the report when

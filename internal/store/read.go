@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/internal/program"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
 
@@ -27,15 +28,16 @@ type Stored struct {
 	OtherBuild int // those among them that belong to another build
 	Damaged    int // lines that were skipped
 
-	divisions map[int]bool   // the numbers of shards into which this config has been cut
-	ended     map[Shard]bool // the shards that ran to their end
+	loaded    map[string][]program.Loaded // by Folder.codeID
+	divisions map[int]bool                // the numbers of shards into which this config has been cut
+	ended     map[Shard]bool              // the shards that ran to their end
 }
 
 // Read collects the folder's records. A record that is stored twice counts
 // once, and a finished run displaces a failed one.
 func (f *Folder) Read() (*Stored, error) {
 	r := reader{Folder: f, points: positions(f.id.points), methods: map[string][]int{},
-		Stored: &Stored{Table: table.New(f.Config), divisions: map[int]bool{}, ended: map[Shard]bool{}}}
+		Stored: &Stored{Table: table.New(f.Config), loaded: map[string][]program.Loaded{}, divisions: map[int]bool{}, ended: map[Shard]bool{}}}
 	for runner, ids := range f.id.methods {
 		for id := range positions(ids) {
 			r.methods[id] = append(r.methods[id], runner)
@@ -114,6 +116,7 @@ func (r *reader) readPart(path string) error {
 			}
 		case ok && kind == lineEnd:
 			r.ended[shard] = true
+		case ok && kind == lineLoaded && r.takeLoaded(rest):
 		case ok && kind == lineDone && r.take(rest, table.Done):
 		case ok && kind == lineFailed && r.take(rest, table.Failed):
 		default:

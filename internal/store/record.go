@@ -20,6 +20,7 @@ import (
 //	CRC begin PLAN BUILD SHARD
 //	CRC done POINT METHOD REPEAT SECONDS metric=value metric@axis,axis=value ...
 //	CRC failed POINT METHOD REPEAT SECONDS
+//	CRC loaded CODE {"file NAME":"HASH","package NAME":"HASH"}
 //	CRC end
 //
 // On real data a value is followed by its left-out values, each after a "/". Why
@@ -29,6 +30,7 @@ const (
 	lineBegin  = "begin"
 	lineDone   = "done"
 	lineFailed = "failed"
+	lineLoaded = "loaded"
 	lineEnd    = "end"
 )
 

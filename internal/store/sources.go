@@ -24,19 +24,19 @@ var sourceEndings = strings.Fields(".bash .bat .c .cc .cpp .cs .go .h .hpp .jar 
 // hashProgram covers what outside code is known to depend on before it runs. For a
 // function that is what its import loads. For a command it is the files that it
 // names and all the code in its folders. Both add the files that a parameter
-// names and those listed under files. Whatever else they read is caught by
-// [Folder.Revise].
+// names and those listed under files. Whatever else they read is found when
+// stored trials are checked, and leads to [Folder.Revise].
 func hashProgram(p *program.Spec, texts []string) (string, error) {
 	h := sha256.New()
 	var paths []string
 	if p.Function == "" {
 		paths = commandFiles(p)
 	} else {
-		d, err := p.Describe(context.Background())
+		loaded, err := p.Imported(context.Background())
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintln(h, slices.Sorted(maps.Values(d.Loaded)))
+		fmt.Fprintln(h, slices.Sorted(maps.Values(loaded)))
 	}
 	for _, text := range texts {
 		if info, err := os.Stat(p.Path(text)); err == nil && info.Mode().IsRegular() {

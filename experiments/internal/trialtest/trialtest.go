@@ -10,6 +10,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/program"
 )
 
 // Setup is the first method of a config at its first sweep point.
@@ -111,7 +112,7 @@ func (f Func) Ask(_ context.Context, _ uint32, request, answer any) (time.Durati
 	if err != nil {
 		return 0, err
 	}
-	return 0, json.Unmarshal([]byte(f(line)), answer)
+	return 0, program.Decode([]byte(f(line)), answer)
 }
 
 // Reply returns the program that always gives the same answer.

@@ -1,0 +1,126 @@
+package experiments
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/store"
+	"github.com/cbirlab/cbirlab/internal/table"
+)
+
+// recheckOneIn bounds the share of stored runs that are run again as a check.
+const recheckOneIn = 10
+
+// ErrRecheck marks a stored run of outside code that failed when it was run again.
+var ErrRecheck = errors.New("outside code failed on a trial that it had answered before; its stored trials are kept, but cannot be trusted until it answers again")
+
+// dropStale reads the folder, and sets aside the stored runs of any outside code
+// that has changed in a way that its hash does not show.
+func (s *Sweep) dropStale(ctx context.Context, o OpenOptions) (err error) {
+	if s.Stored, err = s.Read(); err != nil {
+		return err
+	}
+	for name, code := range s.Config.Programs() {
+		for { // a later revision may have stored runs too
+			why, err := s.whyStale(ctx, name, code, o)
+			if err != nil {
+				return fmt.Errorf("%s: %s: %w", s.Config.Source, name, err)
+			}
+			if why == "" {
+				break
+			}
+			fmt.Fprintf(s.plan.inputs.Messages, "%s: the stored runs of %s will be redone: %s\n", s.Config.Name, name, why)
+			s.Revise(name)
+			if s.Stored, err = s.Read(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// whyStale returns "" if the stored runs of the code still hold. A function tells
+// what it has loaded. But any code can read files unseen, from C or through
+// another process, so some of its stored runs are also run again.
+func (s *Sweep) whyStale(ctx context.Context, name string, code *config.Program, o OpenOptions) (string, error) {
+	switch changed, err := code.Changed(ctx, s.Loaded(s.Stored, name, code)); {
+	case err != nil || changed == "" && o.TrustStored:
+		return "", err
+	case changed != "":
+		return "the " + changed + " has changed", nil
+	}
+	results, jobs := s.Stored.Table, s.recheckJobs(code, o.Shard)
+	if len(jobs) == 0 {
+		return "", nil
+	}
+	stored := make([]table.Run, len(jobs))
+	for i, j := range jobs {
+		run := &results.Runs(j.point, j.from)[j.repeat]
+		stored[i], *run = *run, table.Run{}
+	}
+	if err := s.plan.execute(ctx, results, jobs, nil); err != nil {
+		return "", err
+	}
+	why := ""
+	for i, j := range jobs {
+		run := &results.Runs(j.point, j.from)[j.repeat]
+		if run.State != table.Done {
+			return "", ErrRecheck
+		}
+		if !slices.EqualFunc(run.Scores, stored[i].Scores, sameScore) {
+			why = "one of them now gives other numbers, so a file that it reads has changed, or it does not draw its random numbers from the seed"
+		}
+		*run = stored[i]
+	}
+	return why, nil
+}
+
+func sameScore(a, b table.Score) bool {
+	return table.CompareScores(a, b) == 0 && (a.Value == b.Value || math.IsNaN(a.Value) && math.IsNaN(b.Value))
+}
+
+// recheckJobs picks stored runs of the shard that depend on the code: one at each
+// sweep point, or at points spread over the sweep if that would be too many.
+func (s *Sweep) recheckJobs(code *config.Program, shard store.Shard) []job {
+	c, results := s.Config, s.Stored.Table
+	chosen, stored := map[int]job{}, 0
+	for _, j := range s.plan.share(table.New(c), shard) {
+		for runner := j.from; runner < j.to; runner++ {
+			_, first := c.Slot(j.point, runner)
+			if !first || results.Runs(j.point, runner)[j.repeat].State != table.Done || !uses(c, j.point, runner, code) {
+				continue
+			}
+			stored++
+			if known, ok := chosen[j.point]; !ok || runner < known.from { // a method, rather than a candidate of its tuning
+				chosen[j.point] = job{point: j.point, repeat: j.repeat, from: runner, to: runner + 1, runs: 1}
+			}
+		}
+	}
+	var all, jobs []job
+	for _, point := range s.plan.order {
+		if j, ok := chosen[point]; ok {
+			all = append(all, j)
+		}
+	}
+	count := min(len(all), max(1, stored/recheckOneIn))
+	for i := range count {
+		jobs = append(jobs, all[(2*i+1)*len(all)/(2*count)])
+	}
+	return jobs
+}
+
+// uses reports whether a run shows if the code has changed. An outside method's run
+// says nothing certain of a generator or a metric, and is checked for the method.
+func uses(c *config.Config, point, runner int, code *config.Program) bool {
+	if own := c.Methods[c.MethodOf(runner)].Program; own != nil {
+		return own.Spec == code.Spec
+	}
+	if d := c.DatasetAt(point); d != nil && d.Program == code {
+		return true
+	}
+	return slices.ContainsFunc(c.Scored, func(metric int) bool { return c.MetricPrograms[metric] == code })
+}
