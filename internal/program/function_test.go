@@ -3,7 +3,6 @@
 package program
 
 import (
-	"io"
 	"maps"
 	"os"
 	"os/exec"

@@ -5,7 +5,7 @@ package program
 import (
 	"bufio"
 	"cmp"
-"context"
+	"context"
 	"errors"
 	"fmt"
 	"io"
