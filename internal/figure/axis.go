@@ -71,10 +71,13 @@ func (p *part) axes() (x, y *axis) {
 		}
 	}
 	// Errors and costs are compared by ratio; a score near its floor is not.
-	byRatio := func(metric int) bool { return p.table.Config.Study.Metrics[metric].Better == study.Lower }
+	// Times always are: their intervals are wide, and would reach below zero.
+	byRatio := func(metric int, sorted []float64) bool {
+		return p.table.IsSeconds(metric) || p.table.Config.Study.Metrics[metric].Better == study.Lower && spansDecades(sorted)
+	}
 	isLog := func(asked config.Scale, fits bool) bool { return asked == config.Log || asked == "" && fits }
 
-	y = fit(ys, isLog(p.spec.YScale, byRatio(p.spec.Y[0]) && spansDecades(means(ys))))
+	y = fit(ys, isLog(p.spec.YScale, byRatio(p.spec.Y[0], means(ys))))
 	if r := p.spec.YRange; r != [2]float64{} {
 		y = &axis{low: r[0], high: r[1], log: y.log && r[0] > 0}
 	}
@@ -82,9 +85,10 @@ func (p *part) axes() (x, y *axis) {
 	case p.categorical:
 		x = &axis{low: -0.5, high: float64(len(p.steps)) - 0.5, names: p.steps}
 	case len(p.spec.XMetric) > 0:
-		x = fit(xs, isLog(p.spec.XScale, byRatio(p.spec.XMetric[0]) && spansDecades(swept)))
+		x = fit(xs, isLog(p.spec.XScale, byRatio(p.spec.XMetric[0], swept)))
 	default:
-		if x = fit(xs, isLog(p.spec.XScale, isGeometric(swept))); len(swept) <= 11 {
+		x = fit(xs, isLog(p.spec.XScale, isGeometric(swept)))
+		if len(swept) <= 11 {
 			x.stops = swept
 		}
 	}
@@ -130,11 +134,12 @@ func fit(values []stats.Summary, log bool) *axis {
 	sorted := means(values)
 	a := &axis{low: sorted[0], high: sorted[len(sorted)-1]}
 	largest := min(limit, max(-a.low, a.high))
-	if a.log = log && largest > 1/limit; a.log && a.low <= largest*1e-9 {
+	a.log = log && largest > 1/limit
+	if a.log && a.low <= largest*1e-9 {
 		smallest := largest
 		for _, x := range sorted {
-			if x = math.Abs(x); x > largest*1e-6 {
-				smallest = min(smallest, x)
+			if math.Abs(x) > largest*1e-6 {
+				smallest = min(smallest, math.Abs(x))
 			}
 		}
 		a.knee = math.Pow10(magnitude(smallest)) / 2
@@ -150,7 +155,8 @@ func fit(values []stats.Summary, log bool) *axis {
 	low, high := a.forward(min(limit, max(a.low, -limit))), a.forward(min(limit, max(a.high, -limit)))
 	margin := 0.06 * (high - low)
 	if margin <= 1e-10*max(-low, high) || margin < 1/limit { // flat
-		if margin = 0.1 * math.Abs(high); a.log || margin < 1/limit {
+		margin = 0.1 * math.Abs(high)
+		if a.log || margin < 1/limit {
 			margin = 1
 		}
 	}

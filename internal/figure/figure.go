@@ -101,7 +101,7 @@ func build(t *table.Table, specs []config.Figure) *Figure {
 		}
 		f.parts = append(f.parts, p)
 	}
-	f.dress(t.Config)
+	f.styleCurves(t.Config)
 	f.Caption = f.caption()
 	f.sheet = f.layOut()
 	return f

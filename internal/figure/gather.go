@@ -226,8 +226,7 @@ func (p *part) ownNames(cell config.Cell, spans []span) []string {
 	spans = slices.Clone(spans)
 	for i, s := range spans {
 		if c := p.table.Config; s.Sweep >= 0 && c.Sweep[s.Sweep].Own != nil && c.Sweep[s.Sweep].Method == cell.Method {
-			own := c.Sweep[s.Sweep].Own
-			spans[i].Label = cmp.Or(own.Label, own.Name)
+			spans[i].Label = c.Sweep[s.Sweep].Own.Name
 		}
 	}
 	return p.names(cell, spans)

@@ -50,6 +50,9 @@ func (s *sheet) panels(f *Figure) {
 	s.frames = frames
 	rows := vg.Length((len(frames) + columns - 1) / columns)
 	height := cmp.Or(vg.Length(f.spec.PanelHeight), min(0.72*cell, 0.3*cell+85, max(80, 400/rows)))
+	if len(f.parts) == 1 && f.parts[0].isHeatMap() && f.spec.PanelHeight == 0 {
+		height = min(height, 32*vg.Length(len(frames[0].up.names)))
+	}
 	for _, fr := range frames {
 		height = max(height, fr.leastHeight())
 	}

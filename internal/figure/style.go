@@ -149,7 +149,8 @@ func (s style) mark(c draw.Canvas, radius vg.Length, at ...vg.Point) {
 		path.Close()
 	}
 	// With an odd number of shapes, each comes once filled and once open.
-	if c.SetColor(s.colour); s.marker%2 == 1 && !s.reference {
+	c.SetColor(s.colour)
+	if s.marker%2 == 1 && !s.reference {
 		c.SetColor(color.White)
 	}
 	c.Fill(path)

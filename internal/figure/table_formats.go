@@ -44,7 +44,13 @@ func (t *Table) widths() []vg.Length {
 		}
 		g.Rows = append(g.Rows, row)
 	}
-	return g.widths()
+	widths := g.widths()
+	for _, r := range t.rows { // a label that wraps is hard to match with its numbers
+		if !r.isHeading() {
+			widths[0] = max(widths[0], min(t.width/3, texWidthOf(r.label)))
+		}
+	}
+	return widths
 }
 
 // parts cuts the columns into runs that fit the table's width, between groups if it can.

@@ -15,8 +15,8 @@ func shade(c color.NRGBA, n int) color.NRGBA {
 	return color.NRGBA{R: mix(c.R), G: mix(c.G), B: mix(c.B), A: 255}
 }
 
-// dress gives every curve its style and its full label.
-func (f *Figure) dress(c *config.Config) {
+// styleCurves gives every curve its style and its full label.
+func (f *Figure) styleCurves(c *config.Config) {
 	styles, spare := methodStyles(c)
 	varied := make([]bool, len(c.Methods))
 	for method := range varied {
@@ -26,7 +26,7 @@ func (f *Figure) dress(c *config.Config) {
 		method  int
 		variant string
 	}
-	given, kin := map[key]style{}, map[int]int{} // kin counts each method's styles
+	given, used := map[key]style{}, map[int]int{} // used counts each method's styles
 	for _, p := range f.parts {
 		if p.along.IsMethod() {
 			for _, method := range p.along.places {
@@ -40,7 +40,8 @@ func (f *Figure) dress(c *config.Config) {
 					cv.variant = ""
 				}
 				k := key{cv.method, cv.variant}
-				if cv.label = join([]string{cv.label, cv.variant}); !slices.ContainsFunc(p.series, span.IsMethod) {
+				cv.label = join([]string{cv.label, cv.variant})
+				if !slices.ContainsFunc(p.series, span.IsMethod) {
 					k.method = -1 // the panel or x tells the method
 				}
 				namesake := slices.IndexFunc(c.Methods, func(m config.Method) bool { return m.Label == cv.label })
@@ -51,14 +52,14 @@ func (f *Figure) dress(c *config.Config) {
 					continue
 				case namesake >= 0 && cv.variant != "":
 					given[k] = styles[namesake]
-				case k.method >= 0 && (kin[k.method] == 0 || cv.variant == ""):
-					given[k], kin[k.method] = styles[k.method], max(1, kin[k.method])
+				case k.method >= 0 && (used[k.method] == 0 || cv.variant == ""):
+					given[k], used[k.method] = styles[k.method], max(1, used[k.method])
 				default:
 					next := spare[0]
 					spare = append(spare[1:], next)
 					if k.method >= 0 && (len(p.series[0].places) > 1 || size(p.series)*len(p.spec.Y) <= 3) { // the hue tells the method
-						next.colour, next.reference = shade(styles[k.method].colour, kin[k.method]), styles[k.method].reference
-						kin[k.method]++
+						next.colour, next.reference = shade(styles[k.method].colour, used[k.method]), styles[k.method].reference
+						used[k.method]++
 					}
 					given[k] = next
 				}
