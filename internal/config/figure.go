@@ -39,7 +39,7 @@ type Figure struct {
 	Intervals bool
 }
 
-// FigureKind says what a [[figure]] table makes. The empty one is KindLines.
+// FigureKind says what a [[figure]] table makes. A default figure has none, and is drawn as KindLines.
 type FigureKind string
 
 // The kinds.

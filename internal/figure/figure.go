@@ -74,6 +74,9 @@ func All(t *table.Table) []*Figure {
 func build(t *table.Table, specs []config.Figure) *Figure {
 	f := &Figure{Name: specs[0].Name, configTitle: t.Config.Title, shortfall: t.Shortfall(), config: t.Config}
 	f.spec.Width = t.Config.FigureWidth
+	if specs[0].Kind == "" && f.Name != t.Config.Name { // the title could not tell the default figures apart
+		f.configTitle = ""
+	}
 	var series []config.Dimension
 	for _, s := range specs {
 		w := &f.spec

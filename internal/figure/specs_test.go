@@ -31,7 +31,7 @@ func TestEachDataSetHasItsOwnScaleAndMainMetric(t *testing.T) {
 }
 
 func TestListedMetricsAreDrawnAndTimed(t *testing.T) {
-	results := fill(t, "score.metrics = ['score', 'seconds', 'error']\n", rising)
+	results := fill(t, "title = 'Mine'\nscore.metrics = ['score', 'seconds', 'error']\n", rising)
 	for method := range results.Config.Methods {
 		for repeat := range results.Config.Repeats {
 			results.Runs(0, method)[repeat].Seconds = float64(1 + 2*method)
@@ -42,7 +42,7 @@ func TestListedMetricsAreDrawnAndTimed(t *testing.T) {
 	for _, f := range figures {
 		got = append(got, f.Name+": "+f.Caption)
 	}
-	if diff := cmp.Diff([]string{"toy: Score (%) by method.", "toy-error: Error (%) by method.", "toy-seconds: Score (%) against CPU time (s)."}, got); diff != "" {
+	if diff := cmp.Diff([]string{"toy: Mine.", "toy-error: Error (%) by method.", "toy-seconds: Score (%) against CPU time (s)."}, got); diff != "" {
 		t.Fatal(diff)
 	}
 	if b := figures[2].panels()[0].curves[1].points[0]; b.x.Mean != 3 || b.y.Mean != 1101 {

@@ -50,7 +50,8 @@ type Photo struct{ ID, Path, Note string }
 
 // Add appends a section, if there is room.
 func (p *Page) Add(s Section) error {
-	if p.photos += 1 + len(s.Results); p.photos > MaxPhotos {
+	p.photos += 1 + len(s.Results)
+	if p.photos > MaxPhotos {
 		return fmt.Errorf("a page shows at most %d photos, which %d queries have filled", MaxPhotos, len(p.Sections))
 	}
 	p.Sections = append(p.Sections, s)

@@ -85,7 +85,8 @@ func (b *browser) call(method string, params object, result any) {
 		Result, Error json.RawMessage
 	}
 	for err == nil && answer.ID != b.calls { // events have no id
-		if text, err = b.answers.ReadBytes(0); err == nil {
+		text, err = b.answers.ReadBytes(0)
+		if err == nil {
 			err = json.Unmarshal(text[:len(text)-1], &answer)
 		}
 	}

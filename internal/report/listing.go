@@ -12,8 +12,8 @@ import (
 // metricTable is a listing as a page shows it: with labels for names, and with
 // each sweep point as a heading, so that one column names the rows.
 type metricTable struct {
-	Title, Help, Remark string
-	Grid                figure.Grid
+	Title, Help, Key, Remark string
+	Grid                     figure.Grid
 }
 
 func newMetricTable(results *table.Table, metric int, l listing) metricTable {
@@ -25,6 +25,7 @@ func newMetricTable(results *table.Table, metric int, l listing) metricTable {
 	if l.Header == nil {
 		return t
 	}
+	t.Key = figure.NumberKey(c, l.over)
 	t.Grid.Header = []string{"Method", "Mean"}
 	for _, name := range l.Header[l.Names+1:] {
 		if strings.HasPrefix(name, "minus ") {

@@ -14,7 +14,6 @@ import (
 	"github.com/cbirlab/cbirlab/internal/claims"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/figure"
-	"github.com/cbirlab/cbirlab/internal/stats"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -37,11 +36,10 @@ type page struct {
 	Failures     []setting
 	MoreFailures int
 
-	NumberKey string
-	Listings  []metricTable
-	Tables    []paperTable
-	Tuned     figure.Grid
-	Files     []download
+	Listings []metricTable
+	Tables   []paperTable
+	Tuned    figure.Grid
+	Files    []download
 
 	Sections []section
 
@@ -83,14 +81,11 @@ func (r *Report) writePage() (err error) {
 			return err
 		}
 	}
-	var over stats.Over
 	for metric := range c.Study.Metrics {
 		if t.Has(metric) {
-			l := r.digest.list(metric)
-			p.Listings, over = append(p.Listings, newMetricTable(t, metric, l)), over|l.over
+			p.Listings = append(p.Listings, newMetricTable(t, metric, r.digest.list(metric)))
 		}
 	}
-	p.NumberKey = figure.NumberKey(c, over)
 	return save(r.Dir, pageFile(store.PageFile, p))
 }
 

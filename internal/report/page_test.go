@@ -35,7 +35,7 @@ func TestPageHoldsItsFiles(t *testing.T) {
 		}
 	}
 	mustContain(t, files["toy.toml"], "repeats = 3")
-	mustContain(t, visible(page), "cbirlab run ./toy.toml", "repeats = 3", "Minus A")
+	mustContain(t, visible(page), "cbirlab run ./toy.toml", "repeats = 3", "Minus A", "Note: the log was made from labels")
 }
 
 func TestPageOfAPartSaysSo(t *testing.T) {

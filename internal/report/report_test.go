@@ -49,7 +49,7 @@ func write(t testing.TB, dir string, all *table.Table) *Report {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		t.Fatal(err)
 	}
-	r, err := Write(dir, all, all, &store.Manifest{Version: "v1.2.3", Inputs: map[string]string{"data.file=r.csv": "c0ffee"}})
+	r, err := Write(dir, all, all, &store.Manifest{Version: "v1.2.3", Notes: []string{"the log was made from labels"}, Inputs: map[string]string{"data.file=r.csv": "c0ffee"}})
 	if err != nil {
 		t.Fatal(err)
 	}

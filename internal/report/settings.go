@@ -112,7 +112,7 @@ func (s speller) keys(prefixes ...string) (all []setting) {
 		replaced := len(s.Datasets) > 0 && !slices.ContainsFunc(s.Datasets, func(d config.Dataset) bool {
 			return !slices.ContainsFunc(d.Overrides, func(o config.Setting) bool { return o.Key == at })
 		})
-		unset := len(taken) == 1 && taken[0].String() == ""
+		unset := len(taken) == 1 && (taken[0].String() == "" || taken[0].String() == "[]")
 		if replaced || unset || s.Idle(at) != "" || !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(k.Name, prefix) }) {
 			continue
 		}

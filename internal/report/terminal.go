@@ -45,7 +45,8 @@ func printColumns(w io.Writer, rows [][]string, isNumber func(column int) bool) 
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = measure.FillRight(figure.Plain(cell), widths[i]); isNumber(i) {
+			cells[i] = measure.FillRight(figure.Plain(cell), widths[i])
+			if isNumber(i) {
 				cells[i] = measure.FillLeft(figure.Plain(cell), widths[i])
 			}
 		}
