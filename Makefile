@@ -11,7 +11,7 @@ export RAPID_SEED ?= 1
 CACHE ?= .cache
 CONDA = micromamba create --yes --quiet --override-channels --channel conda-forge --prefix
 
-.PHONY: build reproduce check reference test test-race test-slurm test-arm64 test-install lint lint-python generate fuzz bench dist clean
+.PHONY: build reproduce check reference test test-race test-slurm test-arm64 test-install test-extend lint lint-python generate fuzz bench dist clean
 
 # Stored trials are tied to the bytes of this binary, and a commit that changes no
 # code should not make them stale. So it names the last commit that changed code.
@@ -47,12 +47,16 @@ test-arm64:
 	GOARCH=arm64 go test -short -exec qemu-aarch64 ./algos/... ./sim/... ./internal/... $$(go list ./experiments/... | grep -v /cli)
 	GOARCH=arm64 go run -exec qemu-aarch64 ./cmd/cbirlab check shahabi-fig2a
 
+test-extend:
+	cd examples/extend && go vet ./... && CGO_ENABLED=0 go test -trimpath ./...
+
 test-install:
 	.ci/test-install.sh
 
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run
+	cd examples/extend && $(GOLANGCI_LINT) run
 
 lint-python: $(CACHE)/lint/bin/mypy
 	$(CACHE)/lint/bin/ruff check --no-cache bench examples internal/program
