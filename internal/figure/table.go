@@ -196,7 +196,7 @@ func (t *Table) spell(p *part) {
 }
 
 // markBest marks, in each column of each block, the best mean and all that are
-// printed the same. A method that sees the truth does not compete.
+// printed the same, unless that is all of them. A method that sees the truth does not compete.
 func (t *Table) markBest(c *config.Config) {
 	for from, to := 0, 0; from < len(t.rows); from = to {
 		to = from + 1
@@ -215,8 +215,10 @@ func (t *Table) markBest(c *config.Config) {
 			}
 			sign := float64(c.Study.Metrics[col.metric].Better)
 			best := slices.MaxFunc(rivals, func(a, b *entry) int { return cmp.Compare(sign*a.value.Mean, sign*b.value.Mean) })
+			behind := func(e *entry) bool { return strings.Fields(e.text)[0] != strings.Fields(best.text)[0] }
+			anyBehind := slices.ContainsFunc(rivals, behind)
 			for _, e := range rivals {
-				e.best = strings.Fields(e.text)[0] == strings.Fields(best.text)[0]
+				e.best = anyBehind && !behind(e)
 			}
 		}
 	}

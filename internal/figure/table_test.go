@@ -80,6 +80,12 @@ func TestTableRowsAndBlocks(t *testing.T) {
 	}
 }
 
+func TestNothingIsBestAmongEquals(t *testing.T) {
+	if got := markdownRows(Tables(fill(t, "", constant(2)))[0])[1]; got != "| Method A | 2.000 | 2.000 |" {
+		t.Error(got)
+	}
+}
+
 func TestTableKeepsTextAsTextAndCompiles(t *testing.T) {
 	text := "methods = ['a', 'b', 'c', 'd', 'e', 'f']\n"
 	for i, label := range awkwardTexts {
