@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -156,12 +157,7 @@ func (r *searchRun) answerLines(cmd *cobra.Command) error {
 
 // query finds an id in the table, or else measures the photo of that name.
 func (r *searchRun) query(name string) (retrieval.ImageQuery, error) {
-	// A photo of the table may be named by another path to it. A failure here only
-	// leaves a path empty.
-	here, _ := os.Getwd()
-	absolute, _ := filepath.Abs(name)
-	relative, _ := filepath.Rel(here, absolute)
-	for _, id := range []string{name, filepath.ToSlash(relative), filepath.ToSlash(absolute)} {
+	for _, id := range []string{name, filepath.ToSlash(filepath.Clean(name))} {
 		if i, known := r.places[id]; known {
 			return retrieval.ImageQuery{Image: i}, nil
 		}
@@ -170,13 +166,25 @@ func (r *searchRun) query(name string) (retrieval.ImageQuery, error) {
 	if _, err := os.Stat(name); err != nil {
 		return q, fmt.Errorf("%.200q is neither an image of %s nor a file; %s", name, r.job.Table, suggest.Hint(name, r.Table.Images))
 	}
-	if !slices.EqualFunc(r.Table.Features, features.ImageFeatureNames(), strings.EqualFold) {
-		return q, fmt.Errorf("%s is not in %s, and a new photo needs a table with the columns that cbirlab features writes", name, r.job.Table)
+	measure := sync.OnceValues(func() ([]float32, error) {
+		if !slices.EqualFunc(r.Table.Features, features.ImageFeatureNames(), strings.EqualFold) {
+			return nil, fmt.Errorf("%s is not in %s, and a new photo needs a table with the columns that cbirlab features writes", name, r.job.Table)
+		}
+		photo, err := photos.ReadPhoto(name)
+		if err != nil {
+			return nil, err
+		}
+		return features.MeasureImage(photo).Normalised(r.colourFloor), nil
+	})
+	i, known := photos.Known(name, r.job.Table, r.Table.Images, func(row int) bool {
+		measured, err := measure()
+		return err == nil && slices.Equal(measured, r.Table.Corpus.Features.Row(row))
+	})
+	if known {
+		return retrieval.ImageQuery{Image: i}, nil
 	}
-	photo, err := photos.ReadPhoto(name)
-	if err == nil {
-		q.Features = features.MeasureImage(photo).Normalised(r.colourFloor)
-	}
+	var err error
+	q.Features, err = measure()
 	return q, err
 }
 

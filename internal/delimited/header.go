@@ -47,7 +47,7 @@ func (r *Reader) seekHeader(isHeader func(first []string) bool, columns []Column
 	}
 	r.skipTitles()
 	first := r.Head[0].Cells
-	return first[0] == "" || ID.In(first) == 0 || r.hasRowNames() || 2*known(first) >= len(columns) || isHeader(first) && !r.startsWithID()
+	return first[0] == "" || ID.In(first) == 0 || r.hasRowNames() || 2*known(first) >= len(columns) || isHeader(first)
 }
 
 // seek looks above the data for a row that matches, and drops the rows before it.
@@ -81,10 +81,10 @@ func (r *Reader) skipTitles() {
 	}
 }
 
-// startsWithID reports whether the next row starts as data does: with a number,
+// StartsWithID reports whether the next row starts as data does: with a number,
 // or with text that comes again below. It is then data even if some cell is
 // wrong. A row of many cells may still name its items by number.
-func (r *Reader) startsWithID() bool {
+func (r *Reader) StartsWithID() bool {
 	first := r.Head[0].Cells
 	for col, id := range first[:min(len(first), 2)] {
 		if IsNumber(id) {

@@ -155,7 +155,7 @@ func sniff(head string) string {
 		_, run := longestRun(rows)
 		if separator == " " {
 			run = (run + 1) / 2 // spaces are common inside cells
-			if first, _, _ := strings.Cut(head, "\n"); longest == 0 && 2*run < len(rows)/2 && !strings.ContainsAny(first, " \t") {
+			if whole := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return len(row.Cells) > 1 }); 2*len(whole) > len(rows) {
 				continue // it is one column of names
 			}
 		}

@@ -89,7 +89,7 @@ type imageColumns struct {
 func placeImageColumns(r *delimited.Reader, withFeatures bool) (at imageColumns) {
 	r.Header(func(first []string) bool {
 		last := len(first) - 1
-		return conceptColumn.In(first) >= 0 || delimited.IsText(first[last]) && !isList(first[last]) && (withFeatures || r.Any(1, last, delimited.IsNumber))
+		return conceptColumn.In(first) >= 0 || !r.StartsWithID() && delimited.IsText(first[last]) && !isList(first[last]) && (withFeatures || r.Any(1, last, delimited.IsNumber))
 	}, imageColumn, databaseColumn)
 	at = imageColumns{image: r.Place(imageColumn), database: r.Place(databaseColumn), concept: r.Place(conceptColumn)}
 	if at.image < 0 && !r.Told(imageColumn) {

@@ -42,7 +42,7 @@ func (f *ratingsFile) chooseLayout() (*longLayout, *wideLayout) {
 	twice := wide.id >= 0 && !f.Unique(0, wide.id)
 	// Flags are spelt out only for a reading that the rows support, since they would
 	// be obeyed.
-	if twice && wide.misfit != "" && f.opt.Layout != "wide" {
+	if twice && wide.misfit != "" && f.Names != nil && f.opt.Layout != "wide" {
 		wide.flags = ""
 	} else if !twice && wide.flags != "" && f.Names != nil && f.Place(itemColumn) < 0 {
 		long.flags = "--layout long --columns user=COLUMN,item=COLUMN,rating=COLUMN"
@@ -98,6 +98,8 @@ func (f *ratingsFile) isHeader(first []string) bool {
 	switch {
 	case itemColumn.In(first) == 0 || rowsOfItems.In(first) == 0:
 		return true
+	case f.StartsWithID():
+		return false
 	case rating >= len(first) || f.Err() != nil:
 		return overNumbers(0) || len(first) > 1 && overNumbers(1)
 	}
@@ -105,6 +107,9 @@ func (f *ratingsFile) isHeader(first []string) bool {
 }
 
 func (f *ratingsFile) asLong() *longLayout {
+	if f.opt.Layout != "long" && len(f.Places(ratingColumn)) > 1 {
+		return &longLayout{misfit: "several columns have the role rating"}
+	}
 	time := f.Place(timeColumn)
 	if f.Names == nil && !f.Told(timeColumn) && !f.Told(ratingColumn) && holdsTimes(f.Reader, 3) {
 		time = 3

@@ -94,15 +94,7 @@ func TestRatingsKeepIDsAndValues(t *testing.T) {
 		{twice, RatingsOptions{Duplicates: "last"}, "u1,i1,4 u2,i1,1 u2,i2,5"},
 		{twice, RatingsOptions{Duplicates: "mean"}, "u1,i1,3 u2,i1,1 u2,i2,5"},
 	} {
-		ratings, err := ReadRatings(saved(t, c.text), c.opt)
-		if err != nil {
-			t.Errorf("%q: %v", c.text, err)
-			continue
-		}
-		var b strings.Builder
-		if err := ratings.Write(&b); err != nil || strings.Join(strings.Fields(b.String())[1:], " ") != c.want {
-			t.Errorf("%q: got %q and %v, want %q", c.text, b.String(), err, c.want)
-		}
+		wantRatings(t, c.text, c.opt, c.want)
 	}
 }
 

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -34,6 +35,7 @@ func sameInEveryForm[T any](t *testing.T, text string, needsHeader bool, want T,
 		"pandas":     "," + header + "\n" + numbered,
 		"R":          strings.ReplaceAll(header+"\n"+numbered, ",", "\t"),
 	}
+	maps.Copy(forms, otherFormats(t, text))
 	if !needsHeader {
 		forms["no header"] = rows
 	}
@@ -71,11 +73,11 @@ func TestReadTrust(t *testing.T) {
 }
 
 func TestReadAttributes(t *testing.T) {
-	want := &Attributes{Images: []string{"p2", "p1"}, Columns: []Attribute{{Name: "cost", Numbers: []float64{4500.5, math.NaN()}}, {Name: "artist", Text: []string{"Dürer", "7"}}}}
-	sameInEveryForm(t, "image,cost,artist\np2,4500.5,Dürer\np1,NA,7\n", true, want, func(path string) (*Attributes, error) {
+	want := &Attributes{Images: []string{"p2", "p1"}, Columns: []Attribute{{Name: "cost", Numbers: []float64{4500.5, math.NaN()}}, {Name: "maker", Text: []string{"Dürer", "7"}}}}
+	sameInEveryForm(t, "image,cost,maker\np2,4500.5,Dürer\np1,NA,7\n", true, want, func(path string) (*Attributes, error) {
 		a, err := ReadAttributes(path, Format{})
 		if err == nil {
-			wantError(t, path, a.Columns[1].NotNumber, `("artist"): "Dürer" is not a number`)
+			wantError(t, path, a.Columns[1].NotNumber, `("maker"): "Dürer" is not a number`)
 			a.Columns[0].Text, a.Columns[1].NotNumber = nil, nil
 		}
 		return a, err

@@ -48,7 +48,7 @@ func placeColumns(r *delimited.Reader, terms *Terms, columns []delimited.Column)
 	last := len(columns) - 1
 	r.Header(func(first []string) bool {
 		col := append(r.Places(columns[last]), last)[0]
-		if col >= len(first) {
+		if col >= len(first) || r.StartsWithID() {
 			return false
 		}
 		_, known := terms.Value(first[0], first[col])

@@ -117,7 +117,7 @@ func (f *traceFile) placeColumns(ids *traceIDs) {
 	// With no known name, the first row is a header only if it has text above numbers.
 	f.Header(func(first []string) bool {
 		last := min(len(first)-1, 2)
-		return last > 0 && ids.place(first[1]) < 0 && delimited.IsText(first[last]) && f.Any(1, last, delimited.IsNumber) && !f.Any(1, last, delimited.IsText)
+		return last > 0 && !f.StartsWithID() && ids.place(first[1]) < 0 && delimited.IsText(first[last]) && f.Any(1, last, delimited.IsNumber) && !f.Any(1, last, delimited.IsText)
 	}, queryColumn, imageColumn)
 	f.freq, f.relevance, f.time = f.Place(freqColumn), f.Place(relevanceColumn), f.Place(timeColumn)
 	columns := []delimited.Column{queryColumn, imageColumn}

@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	_ "image/gif" // these register their formats with package image
-	_ "image/jpeg"
+	_ "image/jpeg" // these register their formats with package image
 	_ "image/png"
 	"io"
 	"math"
 	"os"
 
-	"github.com/bep/imagemeta"
 	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
@@ -58,13 +56,22 @@ func readPhoto(path string, admit func(bytes int64) error) (img image.Image, err
 	if err := machine.Require(float64(needed)); err != nil {
 		return nil, fmt.Errorf("%s has %d by %d pixels and %w", path, config.Width, config.Height, err)
 	}
-	if img, _, err = image.Decode(fromStart(f)); err != nil {
+	if format == "gif" {
+		img, err = decodeGIF(f, image.Rect(0, 0, config.Width, config.Height))
+	} else {
+		img, _, err = image.Decode(fromStart(f))
+	}
+	tags := readTags(f, format)
+	if err == nil && format == "tiff" {
+		err = mendTIFF(img, tags)
+	}
+	if err != nil {
 		return nil, undecodable(path, err)
 	}
 	if format == "webp" {
 		widenWebP(img)
 	}
-	return pixels.Upright(img, exifOrientation(f, format)), nil
+	return pixels.Upright(img, int(tags["Orientation"])), nil
 }
 
 // pixelBytes returns the most memory that decoding takes for a pixel. A progressive
@@ -94,49 +101,4 @@ func undecodable(path string, err error) error {
 		return fmt.Errorf("%s is not a JPEG, PNG, GIF, WebP, TIFF or BMP image", path)
 	}
 	return fmt.Errorf("%s is cut short, damaged or of a rare kind (%w); save it again or move it away", path, err)
-}
-
-var exifFormats = map[string]imagemeta.ImageFormat{"jpeg": imagemeta.JPEG, "png": imagemeta.PNG, "tiff": imagemeta.TIFF, "webp": imagemeta.WebP}
-
-// exifOrientation returns 0 if the file states none. Like a viewer, it takes a
-// photo whose metadata is damaged as it is stored.
-func exifOrientation(f *os.File, format string) int {
-	orientation := 0
-	if kind, ok := exifFormats[format]; ok {
-		_, _ = imagemeta.Decode(imagemeta.Options{
-			R: f, ImageFormat: kind, Sources: imagemeta.EXIF,
-			ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
-			HandleTag: func(tag imagemeta.TagInfo) error {
-				value, _ := tag.Value.(uint16)
-				orientation = int(value)
-				return imagemeta.ErrStopWalking
-			},
-		})
-	}
-	return orientation
-}
-
-// widenWebP mends the colours of a lossy WebP. Its luma runs from 16 to 235 and
-// its chroma from 16 to 240 (ITU-R BT.601), but the decoder hands them to
-// image.YCbCr, which means the full range of JPEG.
-func widenWebP(img image.Image) {
-	m, lossy := img.(*image.YCbCr)
-	if withAlpha, ok := img.(*image.NYCbCrA); ok {
-		m, lossy = &withAlpha.YCbCr, true
-	}
-	if !lossy {
-		return
-	}
-	widen := func(plane []uint8, from, to, span float64) {
-		var table [256]uint8
-		for v := range table {
-			table[v] = uint8(min(max(math.Round(to+(float64(v)-from)*255/span), 0), 255))
-		}
-		for i, v := range plane {
-			plane[i] = table[v]
-		}
-	}
-	widen(m.Y, 16, 0, 219)
-	widen(m.Cb, 128, 128, 224)
-	widen(m.Cr, 128, 128, 224)
 }

@@ -2,7 +2,6 @@ package photos
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,21 +12,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/cbirlab/cbirlab/algos"
-	"github.com/cbirlab/cbirlab/algos/features"
-	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/internal/delimited"
-	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/sim/dataset"
 )
-
-// photoRoom bounds the bytes of the photos that all workers hold together. A
-// larger photo is decoded alone.
-func photoRoom() int64 { return min(1600<<20, machine.Memory()/3) }
 
 var (
 	photoEndings = []string{".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".webp", ".tif", ".tiff", ".bmp"}
@@ -46,10 +35,29 @@ type PhotoFolder struct {
 	Subfolders []string
 	// Summary says in one line what was found.
 	Summary string
+
+	// Cache may name a file in which Measure keeps the features, so that it decodes
+	// only the photos that are new or have changed. Reused counts the others.
+	Cache  string
+	Reused int
+
+	folder     string
+	unreadable []error // of the files that could not even be listed
+}
+
+// setPhotos takes the photos' paths, and the name of each one's subfolder.
+func (p *PhotoFolder) setPhotos(paths, folders []string) {
+	p.Paths, p.Subfolder = paths, nil
+	p.Subfolders = slices.Compact(slices.SortedFunc(slices.Values(folders), dataset.CompareIDs))
+	for _, name := range folders {
+		at, _ := slices.BinarySearchFunc(p.Subfolders, name, dataset.CompareIDs)
+		p.Subfolder = append(p.Subfolder, at)
+	}
 }
 
 // FindPhotos lists a folder's photos by their endings, in any letter case. It
-// follows links, and skips hidden files and other clutter.
+// follows links, and skips hidden files and other clutter. What it cannot read below
+// the folder, Measure reports.
 func FindPhotos(folder string) (*PhotoFolder, error) {
 	whole, err := filepath.Abs(folder)
 	if err != nil {
@@ -57,21 +65,25 @@ func FindPhotos(folder string) (*PhotoFolder, error) {
 	}
 	w := photoWalk{own: filepath.Base(whole), seen: map[string]bool{}, skipped: map[string]int{}}
 	if err := w.walk(folder, ""); err != nil {
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			return nil, fmt.Errorf("cannot read %s: %w", cause.Path, cause.Err)
-		}
-		return nil, err
+		return nil, cannotRead(err)
+	}
+	if len(w.Paths) == 0 && w.unreadable != nil {
+		return nil, UnreadableError(w.unreadable)
 	}
 	if len(w.Paths) == 0 {
 		return nil, fmt.Errorf("%s holds no JPEG, PNG, GIF, WebP, TIFF or BMP photos%s", folder, w.describeSkipped())
 	}
-	w.Subfolders = slices.Compact(slices.SortedFunc(slices.Values(w.names), dataset.CompareIDs))
-	for _, name := range w.names {
-		at, _ := slices.BinarySearchFunc(w.Subfolders, name, dataset.CompareIDs)
-		w.Subfolder = append(w.Subfolder, at)
-	}
+	w.folder = folder
+	w.setPhotos(w.Paths, w.names)
 	w.Summary = fmt.Sprintf("%s: %s in %s%s", folder, delimited.Count(len(w.Paths), "photo"), delimited.Count(len(w.Subfolders), "folder"), w.describeSkipped())
 	return &w.PhotoFolder, nil
+}
+
+func cannotRead(err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot read %s: %w", cause.Path, cause.Err)
+	}
+	return err
 }
 
 type photoWalk struct {
@@ -106,18 +118,19 @@ func (w *photoWalk) walk(dir, subfolder string) error {
 			if info, err := os.Stat(path); err == nil {
 				kind = info.Mode()
 			} else if isPhoto {
-				return err
+				w.unreadable = append(w.unreadable, cannotRead(err))
+				continue
 			}
 		}
 		switch {
 		case kind.IsDir():
 			if err := w.walk(path, cmp.Or(subfolder, entry.Name())); err != nil {
-				return err
+				w.unreadable = append(w.unreadable, cannotRead(err))
 			}
 		case !isPhoto || !kind.IsRegular():
 			w.skipped[cmp.Or(filepath.Ext(name), "with no ending")]++
 		case !utf8.ValidString(path):
-			return fmt.Errorf("%q is not named in UTF-8, and so cannot be an id; rename it", path)
+			w.unreadable = append(w.unreadable, fmt.Errorf("%q is not named in UTF-8, and so cannot be an id; rename it", path))
 		default:
 			w.Paths = append(w.Paths, filepath.ToSlash(path))
 			w.names = append(w.names, norm.NFC.String(cmp.Or(subfolder, w.own)))
@@ -140,55 +153,4 @@ func (w *photoWalk) describeSkipped() string {
 		endings = append(endings[:5], "and more")
 	}
 	return "; skipped other files: " + strings.Join(endings, ", ")
-}
-
-// Measure returns the features of each photo, using up to the given number of
-// workers. Any of them calls done, unless it is nil, after each photo. The
-// error is that of the first photo that cannot be read.
-func (p *PhotoFolder) Measure(ctx context.Context, workers int, done func()) ([]features.RawFeatures, error) {
-	raw, errs := make([]features.RawFeatures, len(p.Paths)), make([]error, len(p.Paths))
-	room := semaphore.NewWeighted(photoRoom())
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(max(workers, 1))
-	for i, path := range p.Paths {
-		if running.Err() != nil {
-			break
-		}
-		group.Go(func() error {
-			var held int64
-			defer func() { room.Release(held) }()
-			img, err := readPhoto(path, func(bytes int64) error {
-				if err := room.Acquire(ctx, min(bytes, photoRoom())); err != nil {
-					return err
-				}
-				held = min(bytes, photoRoom())
-				return nil
-			})
-			if errs[i] = err; err != nil {
-				return err
-			}
-			if raw[i] = features.MeasureImage(img); done != nil {
-				done()
-			}
-			return nil
-		})
-	}
-	if group.Wait() != nil || ctx.Err() != nil {
-		return nil, cmp.Or(ctx.Err(), cmp.Or(errs...))
-	}
-	return raw, nil
-}
-
-// Table returns the image table of the photos, given what Measure found. Each
-// subfolder is a database.
-func (p *PhotoFolder) Table(raw []features.RawFeatures, colourFloor float64) *dataset.ImageTable {
-	names := features.ImageFeatureNames()
-	rows := algos.NewMatrix(len(raw), len(names))
-	for i := range raw {
-		copy(rows.Row(i), raw[i].Normalised(colourFloor))
-	}
-	return &dataset.ImageTable{
-		Images: p.Paths, Databases: p.Subfolders, Features: names, Summary: p.Summary,
-		Corpus: &retrieval.Corpus{Features: rows, Database: p.Subfolder, Databases: len(p.Subfolders)},
-	}
 }

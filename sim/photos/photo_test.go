@@ -86,7 +86,7 @@ func TestPhotosOfEveryKindAreUprightAndInColour(t *testing.T) {
 	files["misnamed.jpg"] = files["a.png"]
 	made, _ := filepath.Glob(filepath.Join(photoFolder(t, files), "*"))
 	fixtures, _ := filepath.Glob("testdata/photos/*")
-	if len(made) != 10 || len(fixtures) != 11 {
+	if len(made) != 10 || len(fixtures) != 15 {
 		t.Fatal("photos are missing:", made, fixtures)
 	}
 	want := features.MeasureImage(plain)
@@ -115,6 +115,53 @@ func TestPhotosOfEveryKindAreUprightAndInColour(t *testing.T) {
 	}
 }
 
+// Pillow saved the flag in black and white, with each way of coding a fax.
+func TestFaxesAreNotInverted(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/fax/*")
+	if len(paths) != 4 {
+		t.Fatal("photos are missing:", paths)
+	}
+	for _, path := range paths {
+		img, err := ReadPhoto(path)
+		if err != nil || img.At(8, 8) != (color.Gray{0}) || img.At(40, 24) != (color.Gray{255}) {
+			t.Errorf("%s: error %v, or black and white are swapped", path, err)
+		}
+	}
+	_, err := ReadPhoto("testdata/reversed-bits.tif")
+	wantError(t, "reversed bits", err, "the bits are stored in reverse")
+}
+
+func TestASmallFrameLiesOnItsCanvas(t *testing.T) {
+	frame := image.NewPaletted(image.Rect(2, 1, 3, 2), flagColours)
+	frame.Pix[0] = 1
+	var b bytes.Buffer
+	if err := gif.EncodeAll(&b, &gif.GIF{Image: []*image.Paletted{frame}, Delay: []int{0}, Config: image.Config{Width: 4, Height: 3}}); err != nil {
+		t.Fatal(err)
+	}
+	img, err := ReadPhoto(saved(t, b.String()))
+	if err != nil || img.Bounds() != image.Rect(0, 0, 4, 3) || img.At(0, 0) != flagColours[0] || img.At(2, 1) != flagColours[1] {
+		t.Errorf("got %v and %v", img, err)
+	}
+}
+
+func FuzzMetadata(f *testing.F) {
+	paths, _ := filepath.Glob("testdata/photos/[mt]*")
+	for _, path := range paths {
+		data, _ := os.ReadFile(path)
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, format := range []string{"png", "webp"} {
+			if _, at, _ := exifChunk(bytes.NewReader(data), format).Outer(); at > int64(len(data)) {
+				t.Errorf("the EXIF of a %s starts at %d of %d bytes", format, at, len(data))
+			}
+		}
+		if at, _ := transparencyFlags(bytes.NewReader(data)); at > 0 && data[at-2] != 0xf9 {
+			t.Errorf("there is no graphic control block at %d", at)
+		}
+	})
+}
+
 func TestBadPhotosAreNamed(t *testing.T) {
 	img := paintFlag(image.NewPaletted(flagBounds, flagColours))
 	huge := photoBytes(t, ".gif", img)
@@ -130,9 +177,19 @@ func TestBadPhotosAreNamed(t *testing.T) {
 		_, err := ReadPhoto(filepath.Join(dir, name))
 		wantError(t, name, err, name+" "+want[name])
 	}
+	files["good/a.png"] = photoBytes(t, ".png", img)
+	dir = photoFolder(t, files)
+	if os.Symlink("gone", filepath.Join(dir, "link.jpg")) == nil { // where the system allows it
+		want["link.jpg"] = ""
+	}
 	folder, _ := FindPhotos(dir)
-	_, err := folder.Measure(t.Context(), 8, nil)
-	wantError(t, dir, err, "cut.bmp")
+	raw, err := folder.Measure(t.Context(), 8, nil)
+	for name := range want {
+		wantError(t, dir, err, name)
+	}
+	if len(raw) != 1 || len(folder.Paths) != 1 || !slices.Equal(folder.Subfolders, []string{"good"}) || folder.Subfolder[0] != 0 {
+		t.Errorf("the good photo was not measured alone: %v, %+v", raw, folder)
+	}
 }
 
 func TestPhotoFolder(t *testing.T) {
@@ -152,7 +209,7 @@ func TestPhotoFolder(t *testing.T) {
 		Subfolder: []int{0, 1, 2, 2}, Subfolders: []string{"hills", "photos", "sea"},
 		Summary: dir + ": 4 photos in 3 folders; skipped other files: 2 .heic, 1 .txt",
 	}
-	if diff := cmp.Diff(want, folder); diff != "" {
+	if diff := cmp.Diff(want, folder, cmpopts.IgnoreUnexported(PhotoFolder{})); diff != "" {
 		t.Fatal(diff)
 	}
 	var done atomic.Int32
@@ -181,7 +238,7 @@ func ExampleFindPhotos() {
 	fmt.Println(table.Summary)
 	fmt.Println(table.Images[2], table.Features[3], raw[2][3])
 	// Output:
-	// testdata/photos: 11 photos in 1 folder
+	// testdata/photos: 15 photos in 1 folder
 	// testdata/photos/exif2.png red 0.5
 }
 
