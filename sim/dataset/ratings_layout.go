@@ -44,7 +44,7 @@ func (f *ratingsFile) chooseLayout() (*longLayout, *wideLayout) {
 	// be obeyed.
 	if twice && wide.misfit != "" && f.Names != nil && f.opt.Layout != "wide" {
 		wide.flags = ""
-	} else if !twice && wide.flags != "" && f.Names != nil && f.Place(itemColumn) < 0 {
+	} else if !twice && wide.flags != "" && f.Names != nil && f.Place(itemColumn) <= 0 {
 		long.flags = "--layout long --columns user=COLUMN,item=COLUMN,rating=COLUMN"
 	}
 	switch {
@@ -132,6 +132,8 @@ func (f *ratingsFile) asLong() *longLayout {
 	switch {
 	case l.user < 0 || l.item < 0:
 		l.misfit = "the names do not show which columns are the user and the item"
+	case !told && l.item == 0 && f.Place(userColumn) < 0 && f.Unique(0, l.item) && !f.AllText(0, l.user):
+		l.misfit = "no item has two rows, and no column is named for the user"
 	case l.rating < 0 && len(roles) == 3 && !f.Told(ratingColumn):
 		l.misfit = "the names do not show which column is the rating (rating=none reads pairs)"
 	case l.rating >= 0 && f.Place(ratingColumn) < 0 && !f.Matrix &&
