@@ -19,6 +19,12 @@ func Bias(x *Sparse, o ClusterOptions) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
+	item, offset := biasTerms(x)
+	fit.Estimate = func(i, j int) float32 { return float32(item[j] + offset[i]) }
+	return fit, nil
+}
+
+func biasTerms(x *Sparse) (item, offset []float64) {
 	g, _ := x.moments()
 	item, count := make([]float64, x.Cols), make([]float64, x.Cols)
 	for p, j := range x.Index {
@@ -28,7 +34,7 @@ func Bias(x *Sparse, o ClusterOptions) (*Fit, error) {
 	for j := range item {
 		item[j] = g + item[j]/(count[j]+biasPrior)
 	}
-	offset := make([]float64, x.Rows)
+	offset = make([]float64, x.Rows)
 	for i := range offset {
 		index, value := x.Row(i)
 		for p, j := range index {
@@ -36,6 +42,5 @@ func Bias(x *Sparse, o ClusterOptions) (*Fit, error) {
 		}
 		offset[i] /= float64(len(index) + biasPrior)
 	}
-	fit.Estimate = func(i, j int) float32 { return float32(item[j] + offset[i]) }
-	return fit, nil
+	return item, offset
 }

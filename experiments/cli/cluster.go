@@ -13,8 +13,8 @@ import (
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/experiments"
 	"github.com/cbirlab/cbirlab/experiments/incomplete"
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
-	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/progress"
 	"github.com/cbirlab/cbirlab/internal/replace"
@@ -29,6 +29,8 @@ type clusterFlags struct {
 	workers           int
 }
 
+const mostReruns = 1000
+
 func clusterCommand() *cobra.Command {
 	var f clusterFlags
 	cmd := &cobra.Command{
@@ -36,7 +38,8 @@ func clusterCommand() *cobra.Command {
 		Short: "Cluster the users of a ratings file, and fill its holes",
 		Long: `Cluster the users of a ratings file, long (user,item,rating) or wide (a row for
 each user), and print user,cluster. Clusters are numbered from 1. Without -k,
-loo chooses the number of clusters from the data and other methods take 6.`,
+loo chooses the number of clusters from the data and other methods take 6.
+A summary on stderr says how stable each cluster is and what marks it out.`,
 		Example: "  cbirlab cluster ratings.csv > clusters.csv\n" +
 			"  cbirlab cluster ratings.csv -k 8 --method edc --centroids centroids.csv --filled filled.csv",
 		Args: oneArgument("RATINGS"),
@@ -55,7 +58,8 @@ loo chooses the number of clusters from the data and other methods take 6.`,
 	flags.StringSliceVar(&f.job.Reading.MissingValues, "missing-values", nil, "`cells` that mean \"not rated\", beside empty ones and NA")
 	flags.StringVar(&f.job.Reading.Duplicates, "duplicates", "error", "for a rating given twice: "+strings.Join(dataset.DuplicateRules, ", "))
 	layoutFlags(cmd, &f.job.Reading)
-	flags.StringArrayVar(&f.job.Sets, "set", nil, "set a model key, as `model.key=value`; may be repeated")
+	flags.StringArrayVar(&f.job.Sets, "set", nil, "set a key of the model or the method, as `model.key=value`; may be repeated")
+	flags.IntVar(&f.job.Reruns, "reruns", 0, "times to cluster again, to measure stability; 0 skips it (default: 5, and fewer on millions of ratings)")
 	flags.Uint64Var(&f.job.Seed, "seed", 1, "seed of the method's random choices")
 	flags.IntVar(&f.workers, "workers", machine.CPUs(), "threads to use; it never changes a result")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("method", cobra.FixedCompletions(methods, cobra.ShellCompDirectiveNoFileComp)))
@@ -66,11 +70,17 @@ func (f *clusterFlags) check(cmd *cobra.Command) error {
 	switch {
 	case f.job.K < 1 && cmd.Flags().Changed("clusters"):
 		return fmt.Errorf("-k %d is not allowed; expected 1 or more", f.job.K)
+	case f.job.Reruns < 0 || f.job.Reruns > mostReruns:
+		return fmt.Errorf("--reruns %d is not allowed; expected 0 to %d", f.job.Reruns, mostReruns)
 	case f.scale != nil && (len(f.scale) != 2 || !(f.scale[0] < f.scale[1])):
 		return fmt.Errorf("--range %v is not allowed; expected low,high, as in --range=-10,10", f.scale)
 	case f.filled != "" && f.centroids != "" && config.RealPath(f.filled) == config.RealPath(f.centroids):
 		return fmt.Errorf("--centroids and --filled both name %s", f.filled)
 	}
+	if !cmd.Flags().Changed("reruns") {
+		f.job.Reruns = study.Auto
+	}
+	f.job.ClustersOnly = f.filled == ""
 	copy(f.job.Reading.Range[:], f.scale)
 	return cmp.Or(checkWorkers(f.workers), checkOutput("--centroids", f.centroids, f.job.Path), checkOutput("--filled", f.filled, f.job.Path))
 }
@@ -80,13 +90,17 @@ func (f *clusterFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	stop := showLife(cmd.ErrOrStderr(), "working")
-	ratings, fit, err := f.job.Run(cmd.Context(), experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()})
-	if stop(); err != nil {
+	result, err := f.job.Run(cmd.Context(), experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()})
+	stop()
+	if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s\n", strings.ToLower(f.job.Method), delimited.Count(fit.Centroids.Rows, "cluster"))
-	if err = f.writeFiles(cmd, ratings, fit); err == nil {
-		err = ratings.WriteClusters(cmd.OutOrStdout(), fit.Labels)
+	err = f.writeFiles(cmd, result.Ratings, result.Fit)
+	if err == nil {
+		err = result.Ratings.WriteClusters(cmd.OutOrStdout(), result.Fit.Labels)
+	}
+	if err == nil { // last, so that it stays on the screen
+		printClusterSummary(cmd.ErrOrStderr(), strings.ToLower(f.job.Method), result)
 	}
 	if err != nil && !errors.Is(err, context.Canceled) {
 		return failure{err}

@@ -92,7 +92,7 @@ func shuffle(t *study.Trial, p *Problem) (*Problem, func(*Answer) *Answer, error
 		if a.fit == nil {
 			return restored
 		}
-		restored.fit = &algos.Fit{Labels: restored.Labels, Centroids: a.Centroids, Objective: a.fit.Objective}
+		restored.fit = &algos.Fit{Labels: restored.Labels, Centroids: a.Centroids, Objective: a.fit.Objective, ByPattern: a.fit.ByPattern}
 		if a.fit.Estimate != nil {
 			restored.fit.Estimate = func(user, j int) float32 { return a.fit.Estimate(s.Place[user], j) }
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/factors"
 	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
@@ -23,9 +24,12 @@ var methods = []Method{
 	pinned("em", "InP-EM", "fill holes from a Gaussian mixture, then cluster", ratings.KMeansReads, Clusterer(algos.EM)),
 	pinned("kpod", "k-POD", "refill holes from the centroids until they converge", ratings.KMeansReads, Clusterer(algos.KPOD)),
 	pinned("loo", "LOO", "a leave-one-out Bayesian mixture, annealed; it can choose k", slices.Concat(ratings.KMeansReads, edcKeys), study.Plain(leaveOneOut)),
+	{MethodInfo: study.MethodInfo{Name: "factors", Label: "Factors", Help: "Bayesian latent factors that also learn from who rated what; it ranks too", Reads: factorsReads},
+		Fit: study.WithKeys(factors.Options{}, factorsKeys, latentFactors)},
 }
 
 var (
+	factorsReads  = []string{"model.k", "model.restarts", "model.init", "model.max_iter"}
 	distanceKey   = []string{"model.distance"}
 	edcKeys       = []string{"model.edc_norm", "model.edc_holes"}
 	objectiveKeys = slices.Concat(distanceKey, edcKeys)
@@ -65,6 +69,19 @@ func leaveOneOut(t *study.Trial, p *Problem) (*Answer, error) {
 		o.K = 0
 	}
 	return FromFit(algos.LOO(p.Cells, o, t.Stream("loo")))
+}
+
+func factorsKeys(o *factors.Options) []study.Key {
+	return []study.Key{
+		study.Int(&o.Factors, "factors", 1, factors.MostFactors, "latent factors; auto is 15, or 31 if users and items have 32 ratings on average").Labelled("Latent factors").OrAuto(),
+		study.Int(&o.Sweeps, "sweeps", factors.LeastSweeps, 100_000, "sweeps of the sampler; auto is 160, or down to 80 on millions of ratings").Labelled("Sweeps").OrAuto(),
+		study.Bool(&o.ValuesOnly, "values_only", "predict from the ratings' values alone, and not also from who rated what").Labelled("Values only"),
+	}
+}
+
+func latentFactors(t *study.Trial, p *Problem, o factors.Options) (*Answer, error) {
+	o.Factors, o.Sweeps = max(0, o.Factors), max(0, o.Sweeps) // package factors spells study.Auto as 0
+	return FromFit(algos.Factors(p.Cells, p.Options(t), o, t.Stream("factors")))
 }
 
 func oracle(t *study.Trial, p *Problem, truth *Truth) (*Answer, error) {

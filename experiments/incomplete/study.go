@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/factors"
 	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
@@ -97,6 +98,7 @@ func (s *Settings) needs() (study.Needs, error) {
 		most = max(k, min(algos.MostChosenK, s.data.Users/2))
 	}
 	needs := s.data.Needs(most, s.model.Interpolations)
+	needs.Bytes += factors.Options{}.Bytes(s.data.Users, s.data.Cells, 0) // the part for the ratings is already counted
 	if s.data.Generator != study.OwnData {
 		needs.Refused = map[string]error{"bayes": errors.New("it knows the law of the built-in generator only")}
 	}

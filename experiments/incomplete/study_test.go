@@ -169,7 +169,7 @@ func BenchmarkClusterJob(b *testing.B) {
 		job := ClusterJob{Path: filepath.Join(dir, "ratings.csv"), Method: "loo"}
 		b.Run(fmt.Sprint(6*users), func(b *testing.B) {
 			for b.Loop() {
-				if _, _, err := job.Run(b.Context(), study.Options{Workers: 1}); err != nil {
+				if _, err := job.Run(b.Context(), study.Options{Workers: 1}); err != nil {
 					b.Fatal(err)
 				}
 			}

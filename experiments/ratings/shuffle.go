@@ -15,14 +15,10 @@ type Shuffled struct {
 
 var shuffleStage = study.NewStage(func(t *study.Trial, x *algos.Sparse) (*Shuffled, error) {
 	s := &Shuffled{Order: t.Stream("shuffle").Perm(x.Rows), Place: make([]int, x.Rows)}
-	cells := &algos.Sparse{Rows: x.Rows, Cols: x.Cols, Start: make([]int, 1, x.Rows+1),
-		Index: make([]int32, 0, len(x.Index)), Value: make([]float32, 0, len(x.Value))}
+	s.Cells = x.PickRows(s.Order)
 	for row, user := range s.Order {
-		index, value := x.Row(user)
-		cells.Index, cells.Value = append(cells.Index, index...), append(cells.Value, value...)
-		cells.Start, s.Place[user] = append(cells.Start, len(cells.Index)), row
+		s.Place[user] = row
 	}
-	s.Cells = cells
 	return s, nil
 })
 
