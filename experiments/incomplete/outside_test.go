@@ -48,7 +48,7 @@ func TestOutsideFitsAreCheckedAndCompleted(t *testing.T) {
 		got := fmt.Sprint(err)
 		if err == nil {
 			a.problem = p
-			fit, _ := a.asFit(trial)
+			fit, _ := a.distinctClusters(trial)
 			got = fmt.Sprintf("%d: %v %v", slices.Index(fit.Labels, fit.Labels[2]), fit.Predict(2, 0), fit.Predict(2, 1))
 		}
 		if err == nil && got != want || !strings.Contains(got, want) {
