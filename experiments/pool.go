@@ -14,7 +14,8 @@ import (
 // Bytes of memory that the runner allows for, as measured.
 const (
 	runBytes     = 100   // a method run's result, while it is stored and reported
-	scoreBytes   = 48    // and each of its scores
+	scoreBytes   = 72    // and each of its scores
+	leftOutBytes = 200   // and on real data, that score's left-out values
 	processBytes = 256e6 // an outside program, such as Python with scikit-learn
 	numberBytes  = 40    // a number to or from an outside program, as JSON
 )
@@ -35,14 +36,17 @@ func (s poolSize) clock() func() time.Duration {
 // twice its estimate, for the estimate's error and for garbage.
 func (p *Plan) sizePool(jobs []job) (poolSize, error) {
 	var largest, answer, results, programs float64
-	at := 0
+	at, perScore := 0, float64(scoreBytes)
+	if len(p.Config.Inputs()) > 0 {
+		perScore += leftOutBytes
+	}
 	for _, j := range jobs {
 		n := &p.needs[j.point]
 		if n.Bytes > largest {
 			largest, at = n.Bytes, j.point
 		}
 		answer = max(answer, float64(min(program.MaxAnswer, answerLimit(n))))
-		results += float64(j.runs) * (runBytes + scoreBytes*n.Scores)
+		results += float64(j.runs) * (runBytes + perScore*n.Scores)
 	}
 	if err := machine.Require(largest); err != nil {
 		return poolSize{}, fmt.Errorf("%s: one trial %w; make the data smaller", p.describe(at), err)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -17,7 +18,8 @@ type Comparison struct {
 	Difference Summary // the method minus the baseline
 	P          float64 // two-sided; NaN if the difference has no interval
 	// Holm is P adjusted within its family: every comparison of the same metric
-	// in the table, over all methods, sweep points and axes.
+	// in the table, over all methods, sweep points and axes. A comparison that
+	// recurs, because a swept key affects neither side, counts once.
 	Holm float64
 	// Unfinished counts the runs of either side that are missing or failed.
 	Unfinished int
@@ -30,24 +32,49 @@ func Comparisons(t *table.Table) iter.Seq[Comparison] {
 	if t.Config.Repeats == 1 && !t.HasLeftOut() { // there is no p value to adjust
 		return differences(t)
 	}
-	raw := make([][]float64, len(t.Config.Study.Metrics))
+	raw := make([][]float64, len(t.Config.Study.Metrics)) // each metric's family
+	var places []int                                      // of each comparison in its family
+	seen := map[sameRuns]int{}
 	for c := range differences(t) {
-		raw[c.Metric] = append(raw[c.Metric], c.Difference.P(0))
+		runs, shared := runsOf(t.Config, c)
+		at, again := seen[runs]
+		if !again {
+			at = len(raw[c.Metric])
+			raw[c.Metric] = append(raw[c.Metric], c.Difference.P(0))
+		}
+		if shared {
+			seen[runs] = at
+		}
+		places = append(places, at)
 	}
 	adjusted := make([][]float64, len(raw))
 	for metric := range raw {
 		adjusted[metric] = Holm(raw[metric])
 	}
 	return func(yield func(Comparison) bool) {
-		next := make([]int, len(raw))
+		next := 0
 		for c := range differences(t) {
-			c.P, c.Holm = raw[c.Metric][next[c.Metric]], adjusted[c.Metric][next[c.Metric]]
-			next[c.Metric]++
+			c.P, c.Holm = raw[c.Metric][places[next]], adjusted[c.Metric][places[next]]
+			next++
 			if !yield(c) {
 				return
 			}
 		}
 	}
+}
+
+// sameRuns identifies the runs and the score behind a comparison.
+type sameRuns struct {
+	method, slot, baselineSlot, metric int
+	at                                 [study.MaxAxes]int
+}
+
+// runsOf also reports whether both sides share their runs among sweep points.
+func runsOf(c *config.Config, comparison Comparison) (runs sameRuns, shared bool) {
+	runs = sameRuns{method: comparison.Method, metric: comparison.Metric, at: comparison.At}
+	runs.slot, _ = c.Slot(comparison.Point, comparison.Method)
+	runs.baselineSlot, _ = c.Slot(comparison.Point, c.Baseline)
+	return runs, max(c.Slots(comparison.Method), c.Slots(c.Baseline)) < c.Points()
 }
 
 // differences yields the comparisons without their p values.

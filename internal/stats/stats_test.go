@@ -203,6 +203,25 @@ func TestHolmFamilyIsOneMetric(t *testing.T) {
 	}
 }
 
+func TestHolmCountsARecurringComparisonOnce(t *testing.T) {
+	const text = `repeats = 10
+methods = ["a", "b", "mine"]
+method.mine = { command = ["true"], rate = 1 }
+sweep."method.mine.rate" = [1, 2, 3]`
+	tb := tabletest.New(t, text, func(r tabletest.Trial) float64 {
+		if r.Method == "a" {
+			return drug1[r.Repeat]
+		}
+		return drug2[r.Repeat]
+	})
+	all := slices.Collect(stats.Comparisons(tb))
+	for _, c := range all { // the family is b once, and mine three times
+		if want := 4 * 0.0028328901973843; len(all) != 6 || math.Abs(c.Holm-want) > 1e-10 {
+			t.Errorf("one of %d comparisons has %g, want %g", len(all), c.Holm, want)
+		}
+	}
+}
+
 func ExampleText() {
 	s := stats.Paired(drug2, drug1)
 	fmt.Println(stats.Text(s.Mean, s.Low, s.High))
