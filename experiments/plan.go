@@ -36,7 +36,7 @@ func NewPlan(ctx context.Context, c *Config, o Options) (*Plan, error) {
 		return nil, fmt.Errorf("%d workers is not allowed; expected 1 to %d", o.Workers, MaxWorkers)
 	}
 	p := &Plan{Config: c, inputs: study.NewInputs(ctx, o), begun: time.Now()}
-	p.inputs.Repeats, p.inputs.Tuned = c.Repeats, len(c.Candidates) > 0
+	p.inputs.Seed, p.inputs.Repeats, p.inputs.Tuned = c.Seed, c.Repeats, len(c.Candidates) > 0
 	for _, metric := range c.Scored {
 		p.inputs.Metrics = append(p.inputs.Metrics, c.Study.Metrics[metric].Name)
 	}

@@ -31,18 +31,7 @@ commands and other tools can read. An existing file is never changed.`,
 			if err != nil {
 				return err
 			}
-			if err := os.MkdirAll(out, 0o777); err != nil {
-				return err
-			}
-			draft, err := os.MkdirTemp(out, ".tmp-")
-			if err != nil {
-				return err
-			}
-			defer os.RemoveAll(draft) //nolint:errcheck // hidden, and of no use
-			if err := plan.Generate(cmd.Context(), point, repeat, draft); err != nil {
-				return err
-			}
-			moved, err := moveNew(draft, out)
+			moved, err := writeNew(out, "--out", func(draft string) error { return plan.Generate(cmd.Context(), point, repeat, draft) })
 			for _, path := range moved {
 				fmt.Fprintln(cmd.OutOrStdout(), path)
 			}
@@ -55,9 +44,26 @@ commands and other tools can read. An existing file is never changed.`,
 	return cmd
 }
 
+// writeNew lets write fill a draft folder, and then moves its files into dir, which
+// the user named with the flag.
+func writeNew(dir, flag string, write func(draft string) error) (paths []string, err error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
+	draft, err := os.MkdirTemp(dir, ".tmp-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(draft) //nolint:errcheck // hidden, and of no use
+	if err := write(draft); err != nil {
+		return nil, err
+	}
+	return moveNew(draft, dir, flag)
+}
+
 // moveNew moves the files of one folder into another, unless that would change a
 // file that is there.
-func moveNew(from, to string) (paths []string, err error) {
+func moveNew(from, to, flag string) (paths []string, err error) {
 	entries, err := os.ReadDir(from)
 	if err != nil {
 		return nil, err
@@ -69,7 +75,7 @@ func moveNew(from, to string) (paths []string, err error) {
 			continue
 		}
 		if fresh, _ := os.ReadFile(filepath.Join(from, entry.Name())); err != nil || !bytes.Equal(old, fresh) {
-			return nil, fmt.Errorf("%s exists with other content; remove it, or choose another folder with --out", path)
+			return nil, fmt.Errorf("%s exists with other content; remove it, or choose another folder with %s", path, flag)
 		}
 	}
 	for _, entry := range entries {

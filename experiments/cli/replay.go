@@ -12,14 +12,17 @@ import (
 
 func replayCommand() *cobra.Command {
 	var flags planFlags
-	var name string
+	var name, save string
 	var point, repeat int
 	cmd := &cobra.Command{
 		Use:   "replay CONFIG --method M",
-		Short: "Run one method on one trial, to see why it fails",
+		Short: "Run one method on one trial, to debug it or save its answer",
 		Long: `Run one method on one trial by itself and print its rows. A panic shows its
-stack, and an outside program's stderr is passed through. Nothing is stored.`,
-		Example:           "  cbirlab replay shahabi-fig1a --method eici --point 5 --repeat 2",
+stack, and an outside program's stderr is passed through. Nothing is stored.
+
+With --save, the answer is written into a folder: predictions.csv for ratings,
+and TREC's run.txt and qrels.txt for a ranking. An existing file is never changed.`,
+		Example:           "  cbirlab replay shahabi-fig1a --method eici --point 5 --repeat 2\n  cbirlab replay paper.toml --method loo --save answer",
 		Args:              oneArgument("CONFIG"),
 		ValidArgsFunction: completeConfigs,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -32,12 +35,25 @@ stack, and an outside program's stderr is passed through. Nothing is stored.`,
 			if method < 0 {
 				return fmt.Errorf("--method: %q is not a method of %s; %s", name, c.Source, suggest.Hint(name, c.MethodNames()))
 			}
-			run, err := plan.Replay(ctx, point, method, repeat, "")
-			if err != nil {
+			var run table.Run
+			replay := func(saveIn string) (err error) {
+				run, err = plan.Replay(ctx, point, method, repeat, saveIn)
+				if err == nil && run.State == table.Failed {
+					return failure{errors.New(run.Error)}
+				}
 				return err
 			}
-			if run.State == table.Failed {
-				return failure{errors.New(run.Error)}
+			var saved []string
+			if save == "" {
+				err = replay("")
+			} else {
+				saved, err = writeNew(save, "--save", replay)
+			}
+			for _, path := range saved {
+				fmt.Fprintln(cmd.ErrOrStderr(), "wrote", path)
+			}
+			if err != nil {
+				return err
 			}
 			t := table.New(c)
 			t.Runs(point, method)[repeat] = run
@@ -46,6 +62,7 @@ stack, and an outside program's stderr is passed through. Nothing is stored.`,
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&name, "method", "", "the method to run")
+	cmd.Flags().StringVar(&save, "save", "", "a folder to write the method's answer into")
 	trialFlags(cmd, &point, &repeat)
 	return cmd
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/experiments/ranking"
 	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
@@ -21,10 +22,13 @@ type Answer struct {
 	Centroids *algos.Matrix // a row for each cluster
 	Filled    *algos.Matrix // a row for each user, with no holes
 	Predict   ratings.Predictor
+	// Rank orders the items for the ranking metrics. If it is nil, the predictions do.
+	Rank ranking.Scorer
 
 	problem *Problem
-	fit     *algos.Fit    // the clustering, once it is known
-	dis     []study.Score // likewise
+	fit     *algos.Fit       // the clustering, once it is known
+	dis     []study.Score    // likewise
+	scoring *ratings.Scoring // likewise
 }
 
 // FromFit returns the answer that a function of package algos gives.
@@ -38,6 +42,12 @@ func FromFit(fit *algos.Fit, err error) (*Answer, error) {
 	}
 	if fit.Estimate != nil {
 		a.Predict = predictor(fit)
+	}
+	if fit.Rank != nil {
+		a.Rank = func(out []float32, stride int, users []int32) error {
+			fit.Rank(out, stride, users)
+			return nil
+		}
 	}
 	return a, nil
 }
@@ -88,16 +98,13 @@ func shuffle(t *study.Trial, p *Problem) (*Problem, func(*Answer) *Answer, error
 	s, shown := ratings.Shuffle(t, p.Cells), *p
 	shown.Cells = s.Cells
 	return &shown, func(a *Answer) *Answer {
-		restored := &Answer{Labels: study.Reordered(a.Labels, s.Place), Centroids: a.Centroids, Filled: s.Matrix(a.Filled), Predict: s.Predictor(a.Predict)}
+		restored := &Answer{Labels: study.Reordered(a.Labels, s.Place), Centroids: a.Centroids, Filled: s.Matrix(a.Filled), Predict: s.Predictor(a.Predict), Rank: s.Scorer(a.Rank)}
 		if a.fit == nil {
 			return restored
 		}
 		restored.fit = &algos.Fit{Labels: restored.Labels, Centroids: a.Centroids, Objective: a.fit.Objective, ByPattern: a.fit.ByPattern}
 		if a.fit.Estimate != nil {
 			restored.fit.Estimate = func(user, j int) float32 { return a.fit.Estimate(s.Place[user], j) }
-		}
-		if a.fit.Rank != nil {
-			restored.fit.Rank = func(out []float32, stride int, users []int32) { a.fit.Rank(out, stride, s.Rows(users)) }
 		}
 		return restored
 	}, nil
@@ -107,7 +114,7 @@ func shuffle(t *study.Trial, p *Problem) (*Problem, func(*Answer) *Answer, error
 // derived when a metric asks for them.
 func complete(_ *study.Trial, p *Problem, a *Answer) (*Answer, error) {
 	own := *a
-	own.problem, own.dis = p, nil
+	own.problem, own.dis, own.scoring = p, nil, nil
 	return &own, nil
 }
 
@@ -146,6 +153,18 @@ func (a *Answer) Predictor(t *study.Trial) (ratings.Predictor, error) {
 	}
 	fit, err := a.Clusters(t)
 	return predictor(fit), err
+}
+
+// Scoring returns the answer as the metrics on held-out cells see it.
+func (a *Answer) Scoring(t *study.Trial, truth *Truth) (*ratings.Scoring, error) {
+	if a.scoring == nil {
+		predict, err := a.Predictor(t)
+		if err != nil {
+			return nil, err
+		}
+		a.scoring = &ratings.Scoring{Truth: truth.Truth, Predict: predict, Rank: a.Rank}
+	}
+	return a.scoring, nil
 }
 
 // assignRows returns the fit in which each row has its label, or its nearest

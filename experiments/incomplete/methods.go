@@ -26,6 +26,7 @@ var methods = []Method{
 	pinned("loo", "LOO", "a leave-one-out Bayesian mixture, annealed; it can choose k", slices.Concat(ratings.KMeansReads, edcKeys), study.Plain(leaveOneOut)),
 	{MethodInfo: study.MethodInfo{Name: "factors", Label: "Factors", Help: "Bayesian latent factors that also learn from who rated what; it ranks too", Reads: factorsReads},
 		Fit: study.WithKeys(factors.Options{}, factorsKeys, latentFactors)},
+	{MethodInfo: study.MethodInfo{Name: "popular", Label: "Popular", Help: "ranks items by their number of ratings; predicts the column mean", Reads: distanceKey}, Fit: study.Plain(popular)},
 }
 
 var (

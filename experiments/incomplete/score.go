@@ -29,7 +29,7 @@ type Truth struct {
 	spread float64 // of the built-in generator
 }
 
-var metrics = []Metric{
+var metrics = append([]Metric{
 	{MetricInfo: study.MetricInfo{Name: "degradation", Label: "Degradation", Unit: "%", Better: study.Lower, Floor: 0.01,
 		Help: "rise of dis over that of clustering the complete data (Eq. 3)"}, Score: degradation},
 	{MetricInfo: study.MetricInfo{Name: "rmse", Label: "RMSE of hidden cells", Unit: "share of range", Better: study.Lower, Floor: 1e-4,
@@ -38,21 +38,25 @@ var metrics = []Metric{
 		Help: "agreement with the true clusters: 1 is exact and 0 is chance"}, Score: adjustedRand},
 	{MetricInfo: study.MetricInfo{Name: "dis", Label: "Mean distance to centroid", Better: study.Lower, Floor: 1e-5,
 		Help: "mean distance from each complete profile to its centroid"}, Score: dis},
+}, ratings.Metrics(scoring)...)
+
+func scoring(t *study.Trial, a *Answer, truth *Truth) (*ratings.Scoring, error) {
+	return a.Scoring(t, truth)
 }
 
 func rmse(t *study.Trial, a *Answer, truth *Truth) ([]study.Score, error) {
 	if len(truth.Hidden().Value) == 0 {
 		return nil, nil
 	}
-	predict, err := a.Predictor(t)
+	s, err := a.Scoring(t, truth)
 	if err != nil {
 		return nil, err
 	}
-	var squares study.Mean
-	err = truth.Guesses(t, predict, func(user int, guesses, actual []float32) {
-		squares.Add(user, ratings.SquaredError(guesses, actual), float64(len(actual)))
-	})
-	return []study.Score{squares.Score(truth.Real()).Map(math.Sqrt)}, err
+	sums, err := s.Errors(t)
+	if err != nil {
+		return nil, err
+	}
+	return []study.Score{sums.RMSE(truth.Truth)}, nil
 }
 
 func adjustedRand(t *study.Trial, a *Answer, truth *Truth) ([]study.Score, error) {

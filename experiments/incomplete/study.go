@@ -32,6 +32,7 @@ var Study = &study.Study[Settings, *ratings.Data, *Problem, *Answer, *Truth]{
 	Data:    func(t *study.Trial, s *Settings) (*ratings.Data, error) { return s.data.Data(t) },
 	Split:   split,
 	Resplit: resplit,
+	Folds:   ratings.Folds,
 	Pose:    (*Settings).pose,
 	Shuffle: shuffle,
 
@@ -49,6 +50,7 @@ var Study = &study.Study[Settings, *ratings.Data, *Problem, *Answer, *Truth]{
 		}
 		return parts.Write(dir)
 	},
+	WriteAnswer: ratings.AnswerWriter[Settings](scoring),
 }
 
 // Settings holds the study's keys.
@@ -115,8 +117,9 @@ type Problem struct {
 	Model   algos.ClusterOptions
 	ChooseK bool
 
-	autoK      int  // what "auto" means for this data
-	autoChoice bool // and whether it leaves the choice open
+	training   *ratings.Data // Cells, with what a validation split needs
+	autoK      int           // what "auto" means for this data
+	autoChoice bool          // and whether it leaves the choice open
 }
 
 // Options returns the model keys, with the trial's share of the workers.
@@ -145,12 +148,13 @@ func split(t *study.Trial, s *Settings, d *ratings.Data) (*Problem, *Truth, erro
 		return nil, nil, err
 	}
 	p := s.problem(d, parts.Observed)
+	p.training = parts.Training
 	return p, &Truth{Truth: parts.Truth, model: p.Model, dis: s.dis, spread: s.data.Cube.Spread}, nil
 }
 
 func resplit(t *study.Trial, s *Settings, p *Problem) (*Problem, *Truth, error) {
-	parts, err := s.data.Resplit(t, p.Cells)
+	parts, err := s.data.Resplit(t, p.training)
 	smaller := *p
-	smaller.Cells = parts.Observed
+	smaller.Cells, smaller.training = parts.Observed, parts.Training
 	return &smaller, &Truth{Truth: parts.Truth, model: p.Model, dis: s.dis}, err
 }

@@ -18,6 +18,8 @@ type Data struct {
 	Complete *algos.Matrix
 	// Cells has the ratings that users gave. The split holds some of them out.
 	Cells *algos.Sparse
+	// Times has the time of each of Cells.Value, if that is known.
+	Times []float64
 	// Labels has each user's true cluster, from 0, if that is known.
 	Labels []int
 	// Images is the number of cells in each class, if a row has several classes.

@@ -3,8 +3,9 @@
 package ratings
 
 import (
+	"cmp"
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/experiments/study"
@@ -15,7 +16,13 @@ import (
 // Key is the key that replaces the generated users by a file.
 const Key = "data.ratings"
 
-// Settings holds the data keys.
+// testKey names the file of a given split.
+const testKey = "data.test"
+
+// Folds holds when the repeats are the folds of one cross-validation.
+var Folds = study.Condition{Keys: []string{"data.split"}, Values: []string{string(sim.SplitKFold)}}
+
+// Settings holds the keys of the data, the split and the ranking metrics.
 type Settings struct {
 	Cube  sim.CubeOptions
 	Sigma float64 // of the Gaussian noise added before hiding; the study sets it
@@ -24,11 +31,13 @@ type Settings struct {
 	Generator string
 	Path      string
 	Reading   dataset.RatingsOptions
-	Holdout   float64
+	Splitting sim.SplitOptions // the trial supplies its folds
+	Ranking   RankingOptions
 
 	// Prepare sets these. The size is 0 if a generator makes the data.
 	Users, Cells int
 	file         *Data // nil unless the data is read
+	notes        []string
 }
 
 // Defaults returns the settings behind the paper's Figure 1.
@@ -38,14 +47,16 @@ func Defaults() Settings {
 		Hide:      sim.HideOptions{Missing: study.Auto, Hiding: sim.HideUniform, Skew: 1},
 		Generator: study.OwnData,
 		Reading:   dataset.RatingsOptions{Duplicates: "error"},
-		Holdout:   0.2,
+		Splitting: sim.SplitOptions{Kind: sim.SplitRandom, Holdout: 0.2, Known: 3},
+		Ranking:   RankingOptions{Top: 10},
 	}
 }
 
-// Keys declares the data keys.
+// Keys declares the keys.
 func (s *Settings) Keys() []study.Key {
 	ofCube := func(k study.Key) study.Key { return k.Unless(Key).When(study.GeneratorKey, study.OwnData) }
-	return []study.Key{
+	thinned := study.Condition{Keys: []string{"data.missing"}, Values: []string{"auto", "0"}, Negated: true, OnlyWith: Key}
+	return slices.Concat([]study.Key{
 		ofCube(study.Int(&s.Cube.Clusters, "data.clusters", 1, 100_000, "true clusters of users").Labelled("True clusters")),
 		ofCube(study.Int(&s.Cube.UsersPerCluster, "data.users_per_cluster", 1, 10_000_000, "users in each true cluster").Labelled("Users per cluster")),
 		ofCube(study.Int(&s.Cube.Images, "data.images", 1, 10_000_000, "images in a profile").Labelled("Images")),
@@ -54,20 +65,34 @@ func (s *Settings) Keys() []study.Key {
 		study.Float(&s.Hide.Missing, "data.missing", 0, 1,
 			"share of cells hidden, or of training ratings dropped; auto is 0.6, or 0 on real ratings").Labelled("Missing factor (share of cells hidden)").BelowHighest().OrAuto().Late().OfSimulation(),
 		study.Choice(&s.Hide.Hiding, "data.hiding", "which cells stay observed: any, those of popular columns, or high values",
-			sim.HideUniform, sim.HidePopular, sim.HideValue).Labelled("Way of hiding").Late().Unless(Key),
-		study.Float(&s.Hide.Skew, "data.skew", 0, sim.MaxSkew, "strength of popular or value hiding").Labelled("Skew of the hiding").When("data.hiding", string(sim.HidePopular), string(sim.HideValue)).Late().Unless(Key),
+			sim.HideUniform, sim.HidePopular, sim.HideValue).Labelled("Way of hiding").Late().Needing(thinned).OfSimulation(),
+		study.Float(&s.Hide.Skew, "data.skew", 0, sim.MaxSkew, "strength of popular or value hiding").Labelled("Skew of the hiding").When("data.hiding", string(sim.HidePopular), string(sim.HideValue)).Late().Needing(thinned).OfSimulation(),
 		study.GeneratorName(&s.Generator).Unless(Key),
 		study.Path(&s.Path, Key, "file of real ratings, long or wide, in place of the generated users"),
-		study.Float(&s.Holdout, "data.holdout", 0, 1, "share of the ratings held out for scoring, and for validation in tuning").Labelled("Holdout (share held out)").AboveLowest().BelowHighest().With(Key, study.GeneratorKey),
-		study.Interval(&s.Reading.Range, "data.range", "lowest and highest rating of the scale; auto is those of the file").With(Key),
+		study.Interval(&s.Reading.Range, "data.range", "lowest and highest rating of the scale; auto is those of the training ratings").With(Key),
 		study.Texts(&s.Reading.MissingValues, "data.missing_values", `cells that mean "not rated", beside empty ones and NA`).With(Key),
 		study.Choice(&s.Reading.Duplicates, "data.duplicates", "what becomes of a rating given twice", dataset.DuplicateRules...).With(Key),
+	}, s.splitKeys(), s.Ranking.keys())
+}
+
+func (s *Settings) splitKeys() []study.Key {
+	o := &s.Splitting
+	byShare := []string{string(sim.SplitRandom), string(sim.SplitUser), string(sim.SplitTemporal), string(sim.SplitCold)}
+	return []study.Key{
+		study.Path(&s.Reading.Test, testKey, "file of ratings to test on, in the form of data.ratings; nothing else is then held out").With(Key),
+		study.Choice(&o.Kind, "data.split", "which ratings are held out: any, one fold in each repeat, a share of each user's, the latest, or nearly all of some users'",
+			sim.SplitKinds...).Labelled("Split").With(Key, study.GeneratorKey).Unless(testKey).OrTuned(),
+		study.Float(&o.Holdout, "data.holdout", 0, 1, "share of the ratings held out, for the test and again for validation; in a cold split, share of the users").
+			Labelled("Holdout (share held out)").AboveLowest().BelowHighest().With(Key, study.GeneratorKey).OrTuned().Unless(testKey).OrTuned().When("data.split", byShare...),
+		study.Int(&o.Known, "data.known", 0, 1_000_000, "ratings that a cold user keeps for training").Labelled("Known ratings of a cold user").When("data.split", string(sim.SplitCold)),
 	}
 }
 
 // Prepare reads the ratings, if there are any, and finds the size of the data.
 func (s *Settings) Prepare(in *study.Inputs) error {
 	switch {
+	case s.Splitting.Kind == sim.SplitKFold && in.Repeats < 2 && (s.Path != "" || s.Generator != study.OwnData) && s.splits(in):
+		return fmt.Errorf(`data.split = "kfold" makes the repeats its folds, so it needs at least 2 repeats, not %d`, in.Repeats)
 	case s.Generator != study.OwnData && s.Path != "":
 		return fmt.Errorf("%s and a generator are both given; choose one", Key)
 	case s.Generator != study.OwnData:
@@ -77,17 +102,21 @@ func (s *Settings) Prepare(in *study.Inputs) error {
 			return fmt.Errorf("data.clusters × data.users_per_cluster × data.images × data.classes: %w", err)
 		}
 		s.Users, s.Cells = s.Cube.Clusters*s.Cube.UsersPerCluster, s.Cube.Images*s.Cube.Classes
-		return nil
+		return cmp.Or(s.Ranking.checkSimulated(in.Metrics), s.checkSimulatedValidation(in))
 	}
+	s.Reading.Times = s.Splitting.Kind == sim.SplitTemporal && s.splits(in)
 	if err := s.Read(in); err != nil {
 		return err
 	}
-	total := float64(len(s.file.Cells.Value))
-	if held := math.RoundToEven(s.Holdout * total); held == 0 || held == total {
-		return fmt.Errorf("data.holdout = %v holds out %.0f of the %.0f ratings; it must leave some on each side", s.Holdout, held, total)
+	if err := s.Ranking.check(s.file.File); err != nil {
+		return err
 	}
-	return nil
+	return s.rehearse(in)
 }
+
+// splits reports whether data.split is used: a given test file leaves it only the
+// validation split to make.
+func (s *Settings) splits(in *study.Inputs) bool { return s.Reading.Test == "" || in.Tuned }
 
 // Read reads the file of ratings.
 func (s *Settings) Read(in *study.Inputs) (err error) {
@@ -97,7 +126,7 @@ func (s *Settings) Read(in *study.Inputs) (err error) {
 			return nil, err
 		}
 		fmt.Fprintln(in.Messages, file.Summary)
-		return &Data{Cells: file.Cells, File: file}, nil
+		return &Data{Cells: file.Cells, Times: file.Times, File: file}, nil
 	})
 	if err == nil {
 		s.Users, s.Cells = s.file.Cells.Rows, s.file.Cells.Cols
@@ -151,12 +180,15 @@ func (s *Settings) Needs(k, rounds int) study.Needs {
 	if s.file != nil {
 		stored = float64(len(s.file.Cells.Value))
 		observed = stored
+		if test := s.file.File.Test; test != nil {
+			stored += float64(len(test.Value))
+		}
 	}
 	centroids, sides := float64(k)*cells, float64(k)*(users+cells)
 	fits := float64(rounds+1) * 8 * (centroids + users)
 	return study.Needs{
 		Bytes: 34*stored + 560*(users+cells) + 48*sides + fits, VariantBytes: 16*sides + fits,
-		Work: stored * float64(k+4), Real: s.file != nil, Scores: 5,
+		Work: stored * float64(k+4), Real: s.file != nil, Scores: 5, Notes: s.notes,
 		RequestNumbers: 3*observed + sides, AnswerNumbers: users*cells + centroids + users,
 	}
 }

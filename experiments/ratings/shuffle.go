@@ -2,6 +2,7 @@ package ratings
 
 import (
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/experiments/ranking"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
@@ -43,6 +44,14 @@ func (s *Shuffled) Predictor(predict Predictor) Predictor {
 		return nil
 	}
 	return func(users, columns []int32, out []float32) error { return predict(s.Rows(users), columns, out) }
+}
+
+// Scorer returns score for users in the first order. It keeps nil.
+func (s *Shuffled) Scorer(score ranking.Scorer) ranking.Scorer {
+	if score == nil {
+		return nil
+	}
+	return func(out []float32, stride int, users []int32) error { return score(out, stride, s.Rows(users)) }
 }
 
 // Matrix returns m, which has a row for each shuffled user, in the first order.

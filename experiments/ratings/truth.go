@@ -8,14 +8,30 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/experiments/study"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // Truth is what scores an answer. No method sees it, except a reference.
 type Truth struct {
 	*Data
+	// Observed holds the cells that the method saw.
+	Observed *algos.Sparse
 	// Hidden returns the true values of the cells that are scored: those held out,
-	// or else all the holes.
-	Hidden func() *algos.Sparse
+	// or else all the holes. They are on the scale of Observed, so a rating beyond all
+	// the training ratings lies outside [0, 1].
+	Hidden  func() *algos.Sparse
+	Ranking RankingOptions
+
+	scale *dataset.Ratings // its Range is what 0 and 1 stand for; nil unless the data is read
+}
+
+// Unscale returns a cell of Hidden or Observed, or a prediction of one, on the
+// file's own scale.
+func (truth *Truth) Unscale(x float32) float64 {
+	if truth.scale == nil {
+		return float64(x)
+	}
+	return truth.scale.Unscale(x)
 }
 
 // Real reports whether the users come from a file, and so are the same in every repeat.
@@ -83,9 +99,4 @@ func Clamp(guesses []float32) error {
 		}
 	}
 	return nil
-}
-
-// SquaredError returns the sum of the squared differences.
-func SquaredError(guesses, actual []float32) float64 {
-	return float64(float64(len(actual)) * algos.Euclidean.Between(guesses, actual))
 }

@@ -10,13 +10,19 @@ import (
 	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
+// ids returns an empty table with the ids and the scale of the split.
+func (truth *Truth) ids() dataset.Ratings {
+	if truth.scale != nil {
+		return *truth.scale
+	}
+	users, cells := truth.Size()
+	return dataset.Ratings{Users: dataset.NumberedIDs("u", users), Items: dataset.NumberedIDs("i", cells), Range: [2]float64{0, 1}}
+}
+
 // Write writes what a method receives as ratings.csv, and what scores it:
 // held-out.csv, or else complete.csv. The true clusters go to clusters.csv.
 func (s Split) Write(dir string) error {
-	table := dataset.Ratings{Users: dataset.NumberedIDs("u", s.Observed.Rows), Items: dataset.NumberedIDs("i", s.Observed.Cols), Range: [2]float64{0, 1}}
-	if s.Truth.File != nil {
-		table = *s.Truth.File
-	}
+	table := s.Truth.ids()
 	write := func(name string, cells *algos.Sparse) error {
 		table.Cells = cells
 		return replace.File(filepath.Join(dir, name), table.Write)

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	soft "github.com/cbirlab/cbirlab/algos/softquery"
+	"github.com/cbirlab/cbirlab/experiments/ranking"
 	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
@@ -14,10 +15,13 @@ type Answer struct {
 	// Profile sets cells to all of a user's memberships, from 0 to 1.
 	Profile func(user int, cells []float32)
 	Predict ratings.Predictor
-	Stored  int // numbers that the method keeps; 0 if unknown
+	// Rank orders the items for the ranking metrics. If it is nil, the memberships do.
+	Rank   ranking.Scorer
+	Stored int // numbers that the method keeps; 0 if unknown
 
-	system bool    // everyone gets the problem's system profile
-	errors *scores // once a metric has measured it
+	system  bool             // everyone gets the problem's system profile
+	errors  *scores          // once a metric has measured it
+	scoring *ratings.Scoring // likewise
 }
 
 func checkAnswer(_ *Problem, a *Answer) error {

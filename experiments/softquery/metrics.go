@@ -3,10 +3,11 @@ package softquery
 import (
 	"math"
 
+	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
-var metrics = []Metric{
+var metrics = append([]Metric{
 	{MetricInfo: study.MetricInfo{Name: "quality", Label: "Prediction quality", Unit: "cosine", Better: study.Higher, Floor: 1e-4,
 		Help: "Eq. 2 between the answer and the user's true memberships; synthetic data only"}, Score: quality},
 	{MetricInfo: study.MetricInfo{Name: "rmse", Label: "RMSE of hidden cells", Unit: "share of range", Better: study.Lower, Floor: 1e-4,
@@ -17,6 +18,10 @@ var metrics = []Metric{
 		Help: "Eq. 4: the gain in quality over CIR; on real ratings, in quality_hidden"}, Score: measured(improvement)},
 	{MetricInfo: study.MetricInfo{Name: "storage", Label: "Storage", Unit: "% of the cube", Better: study.Lower, Floor: 0.01,
 		Help: "representatives and trust lists against every user's cells; synthetic data only"}, Score: storage},
+}, ratings.Metrics(scoring)...)
+
+func scoring(t *study.Trial, a *Answer, truth *Truth) (*ratings.Scoring, error) {
+	return a.Scoring(t, truth)
 }
 
 // measured makes a metric of a figure that follows from an answer's scores.
@@ -47,7 +52,7 @@ func mainQuality(s *scores, truth *Truth) study.Score {
 
 func qualityHidden(s *scores, truth *Truth) study.Score { return s.qualityHidden.Score(truth.Real()) }
 
-func rmse(s *scores, truth *Truth) study.Score { return s.squares.Score(truth.Real()).Map(math.Sqrt) }
+func rmse(s *scores, truth *Truth) study.Score { return s.errors.RMSE(truth.Truth) }
 
 // improvement is Eq. 4.
 func improvement(s *scores, truth *Truth) study.Score {

@@ -38,9 +38,10 @@ type Problem struct {
 	System []float32
 	Model  Model
 
-	autoK  int
-	source *source
-	order  []int // of the users, if they are shuffled
+	training *ratings.Data // Cells, with what a validation split needs
+	autoK    int
+	source   *source
+	order    []int // of the users, if they are shuffled
 }
 
 // source is what the soft query system is built from, as the split left it. So
@@ -128,7 +129,7 @@ func shuffle(t *study.Trial, p *Problem) (*Problem, func(*Answer) *Answer, error
 	s, shown := ratings.Shuffle(t, p.Cells), *p
 	shown.Cells, shown.System, shown.order = s.Cells, algos.ColumnMeans(p.Cells), s.Order
 	return &shown, func(a *Answer) *Answer {
-		restored := &Answer{Predict: s.Predictor(a.Predict), Stored: a.Stored}
+		restored := &Answer{Predict: s.Predictor(a.Predict), Rank: s.Scorer(a.Rank), Stored: a.Stored}
 		if a.Profile != nil {
 			restored.Profile = func(user int, cells []float32) { a.Profile(s.Place[user], cells) }
 		}

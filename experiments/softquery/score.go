@@ -50,8 +50,9 @@ func meanRow(m *algos.Matrix) []float32 {
 // one for each user and class. Over hidden cells a simulated query that has none
 // scores 0, but a real user who has none is left out.
 type scores struct {
-	quality, qualityHidden, squares study.Mean
-	guesses                         []float32 // a buffer
+	quality, qualityHidden study.Mean
+	errors                 ratings.Errors
+	guesses                []float32 // a buffer
 }
 
 // add scores all of one user's memberships.
@@ -75,7 +76,7 @@ func (truth *Truth) addHidden(s *scores, user int, guesses []float32) {
 		n, _ := slices.BinarySearch(index, int32(to))
 		if n > 0 {
 			s.qualityHidden.Add(user, algos.Similarity(guesses[:n], actual[:n]), 1)
-			s.squares.Add(user, ratings.SquaredError(guesses[:n], actual[:n]), float64(n))
+			s.errors.Add(truth.Truth, user, guesses[:n], actual[:n])
 			index, guesses, actual = index[n:], guesses[n:], actual[n:]
 		} else if truth.Complete != nil && len(hidden.Value) > 0 {
 			s.qualityHidden.Add(user, 0, 1)
@@ -112,6 +113,37 @@ func (truth *Truth) measure(t *study.Trial, a *Answer) (*scores, error) {
 		}
 	}
 	return s, nil
+}
+
+// Scoring returns the answer as the metrics on held-out cells see it.
+func (a *Answer) Scoring(t *study.Trial, truth *Truth) (*ratings.Scoring, error) {
+	if a.scoring != nil {
+		return a.scoring, nil
+	}
+	measured, err := truth.measure(t, a)
+	if err != nil {
+		return nil, err
+	}
+	a.scoring = &ratings.Scoring{Truth: truth.Truth, Predict: a.Predict, Rank: a.Rank, Measured: &measured.errors}
+	if a.Predict == nil {
+		a.scoring.Predict = a.fromProfiles(truth.Hidden().Cols)
+	}
+	return a.scoring, nil
+}
+
+// fromProfiles predicts cells by asking for the profile of each user in turn.
+func (a *Answer) fromProfiles(cells int) ratings.Predictor {
+	var profile []float32
+	return func(rows, columns []int32, out []float32) error {
+		profile = slices.Grow(profile[:0], cells)[:cells]
+		for i, user := range rows {
+			if i == 0 || user != rows[i-1] {
+				a.Profile(int(user), profile)
+			}
+			out[i] = profile[columns[i]]
+		}
+		return nil
+	}
 }
 
 // profiles fills the block with the memberships of the users from the given one on.

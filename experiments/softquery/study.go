@@ -33,6 +33,7 @@ var Study = &study.Study[Settings, *ratings.Data, *Problem, *Answer, *Truth]{
 	Data:    func(t *study.Trial, s *Settings) (*ratings.Data, error) { return s.data.Data(t) },
 	Split:   split,
 	Resplit: resplit,
+	Folds:   ratings.Folds,
 	Pose:    (*Settings).pose,
 	Shuffle: shuffle,
 
@@ -45,8 +46,9 @@ var Study = &study.Study[Settings, *ratings.Data, *Problem, *Answer, *Truth]{
 	},
 	Metrics: metrics,
 
-	Outside:   study.Outside[Settings, *ratings.Data, *Problem, *Answer, *Truth]{Method: askMethod},
-	WriteData: writeData,
+	Outside:     study.Outside[Settings, *ratings.Data, *Problem, *Answer, *Truth]{Method: askMethod},
+	WriteData:   writeData,
+	WriteAnswer: ratings.AnswerWriter[Settings](scoring),
 }
 
 // Settings holds the study's keys.
@@ -111,7 +113,7 @@ func split(t *study.Trial, s *Settings, d *ratings.Data) (*Problem, *Truth, erro
 }
 
 func resplit(t *study.Trial, s *Settings, p *Problem) (*Problem, *Truth, error) {
-	parts, err := s.data.Resplit(t, p.Cells)
+	parts, err := s.data.Resplit(t, p.training)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -124,6 +126,6 @@ func (s *Settings) divide(t *study.Trial, parts ratings.Split, p Problem) (*Prob
 	if err != nil {
 		return nil, nil, err
 	}
-	p.Cells, p.System, p.source = parts.Observed, truth.source.system, truth.source
+	p.Cells, p.System, p.source, p.training = parts.Observed, truth.source.system, truth.source, parts.Training
 	return s.pose(&p), truth, nil
 }

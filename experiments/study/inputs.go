@@ -22,6 +22,7 @@ type Inputs struct {
 	Options // with the defaults filled in
 
 	// What Prepare may need to know of the run.
+	Seed    uint64
 	Repeats int
 	Tuned   bool     // some method is tuned, so Resplit must work
 	Metrics []string // the names of those that are scored

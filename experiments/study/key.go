@@ -115,6 +115,18 @@ func Pairs(field *string, name, help string) Key {
 // OrAuto makes "auto" the default of a number. The field then holds Auto.
 func (k Key) OrAuto() Key { k.auto, k.Default = true, TextValue("auto"); return k }
 
+// OrAutoAs is OrAuto for a number that may itself be −1. The field holds x.
+func (k Key) OrAutoAs(x float64) Key {
+	set := k.set
+	k.set = func(v Value) {
+		if v.Form == FormText {
+			v = NumberValue(x)
+		}
+		set(v)
+	}
+	return k.OrAuto()
+}
+
 // Labelled gives the text, with the unit, for an axis along this key.
 func (k Key) Labelled(label string) Key { k.Label = label; return k }
 
@@ -134,14 +146,19 @@ func (k Key) Late() Key { k.late = true; return k }
 type Condition struct {
 	Keys, Values []string
 	Negated      bool
+	// OnlyWith, unless it is empty, names a path key without which the condition is waived.
+	OnlyWith string
+	// UnlessTuned waives the condition in a config that tunes a method.
+	UnlessTuned bool
 }
 
-func (k Key) needing(c Condition) Key { k.Conditions = append(slices.Clip(k.Conditions), c); return k }
+// Needing adds a condition. When, Unless and With add the usual ones.
+func (k Key) Needing(c Condition) Key { k.Conditions = append(slices.Clip(k.Conditions), c); return k }
 
 // When says that the key has an effect only while another has one of the values.
 // A config that sweeps or changes a key which has no effect is refused.
 func (k Key) When(other string, values ...string) Key {
-	return k.needing(Condition{Keys: []string{other}, Values: values})
+	return k.Needing(Condition{Keys: []string{other}, Values: values})
 }
 
 // Unless says that the key has no effect once any of these path keys is set.
@@ -155,8 +172,19 @@ func (k Key) Unless(paths ...string) Key {
 // With says that the key has an effect only if one of these path keys is set or,
 // where [GeneratorKey] is among them, if a generator makes the data.
 func (k Key) With(paths ...string) Key {
-	return k.needing(Condition{Keys: paths, Values: []string{"", OwnData}, Negated: true})
+	return k.Needing(Condition{Keys: paths, Values: []string{"", OwnData}, Negated: true})
 }
+
+// OrTuned waives the condition that was added last, in a config that tunes a method.
+func (k Key) OrTuned() Key {
+	k.Conditions = slices.Clone(k.Conditions)
+	k.Conditions[len(k.Conditions)-1].UnlessTuned = true
+	return k
+}
+
+// ForMetrics says that the key has an effect only if one of these metrics, or an
+// outside one, is scored.
+func (k Key) ForMetrics(names ...string) Key { return k.When(MetricsKey, names...) }
 
 // Scored marks a model key that the metrics read, whatever the method, unless
 // one of these path keys is set.

@@ -25,7 +25,12 @@ func (c *Config) taken(key int, d *Dataset) []study.Value {
 func (c *Config) unmet(key int, d *Dataset) *study.Condition {
 	conditions := c.Study.Keys[key].Conditions
 	for i, condition := range conditions {
-		met := slices.ContainsFunc(condition.Keys, func(name string) bool {
+		met := c.waives(&condition, d) || slices.ContainsFunc(condition.Keys, func(name string) bool {
+			if name == study.MetricsKey {
+				return slices.ContainsFunc(c.Scored, func(metric int) bool {
+					return c.MetricPrograms[metric] != nil || slices.Contains(condition.Values, c.Study.Metrics[metric].Name)
+				})
+			}
 			other := c.Study.Key(name)
 			return other >= 0 && slices.ContainsFunc(c.taken(other, d), func(v study.Value) bool {
 				return slices.Contains(condition.Values, v.String()) != condition.Negated
@@ -38,10 +43,19 @@ func (c *Config) unmet(key int, d *Dataset) *study.Condition {
 	return nil
 }
 
+func (c *Config) waives(condition *study.Condition, d *Dataset) bool {
+	if condition.OnlyWith != "" && !slices.ContainsFunc(c.taken(c.Study.Key(condition.OnlyWith), d), func(v study.Value) bool { return v.Text != "" }) {
+		return true
+	}
+	return condition.UnlessTuned && len(c.Candidates) > 0
+}
+
 // explain words an unmet condition so that it follows "has no effect".
 func explain(unmet *study.Condition) string {
 	keys := strings.Join(unmet.Keys, " or ")
 	switch {
+	case keys == study.MetricsKey:
+		return "unless " + keys + " lists " + strings.Join(unmet.Values, " or ")
 	case unmet.Negated:
 		return "without " + keys
 	case unmet.Values[0] == "":

@@ -126,7 +126,7 @@ func ReadRatings(path string, opt RatingsOptions) (*Ratings, error) {
 	if opt.Times {
 		t.Times = train.timesOf(t.Cells)
 	}
-	t.scale(t.Cells)
+	t.Scale(t.Cells)
 	ratings := delimited.Count(len(t.Cells.Value), "rating")
 	if !t.Implicit {
 		ratings += fmt.Sprintf(" from %g to %g", t.Range[0], t.Range[1])
@@ -143,14 +143,14 @@ func ReadRatings(path string, opt RatingsOptions) (*Ratings, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.scale(t.Test)
+	t.Scale(t.Test)
 	t.Summary += "\n" + test.Describe("%s to test on, with %s and %s that training lacks", delimited.Count(len(t.Test.Value), "rating"),
 		delimited.Count(len(t.Users)-trainUsers, "user"), delimited.Count(len(t.Items)-trainItems, "item"))
 	return t, nil
 }
 
-// scale brings ratings from Range to [0, 1].
-func (t *Ratings) scale(cells *algos.Sparse) {
+// Scale brings ratings from Range to [0, 1].
+func (t *Ratings) Scale(cells *algos.Sparse) {
 	low, high := float64(float32(t.Range[0])), float64(float32(t.Range[1]))
 	for i, x := range cells.Value {
 		cells.Value[i] = float32((float64(x) - low) / (high - low))
