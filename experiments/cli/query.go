@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cbirlab/cbirlab/algos/softquery"
+	"github.com/cbirlab/cbirlab/experiments/cli/internal/query"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/machine"
-	"github.com/cbirlab/cbirlab/internal/query"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim/dataset"
 )

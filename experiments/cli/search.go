@@ -15,9 +15,9 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos/features"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/experiments/cli/internal/gallery"
 	"github.com/cbirlab/cbirlab/experiments/mmm"
 	"github.com/cbirlab/cbirlab/internal/delimited"
-	"github.com/cbirlab/cbirlab/internal/gallery"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim/photos"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/experiments/cli/internal/gallery"
 	"github.com/cbirlab/cbirlab/internal/delimited"
-	"github.com/cbirlab/cbirlab/internal/gallery"
 	"github.com/cbirlab/cbirlab/internal/replace"
 	"github.com/cbirlab/cbirlab/sim/photos"
 )
