@@ -87,10 +87,11 @@ func (s *sheet) readings(blocks []ReadingBlock) {
 		s.height += 2
 		for _, c := range b.Claims {
 			top, height := s.rowLabel(c.ID, c.Says, left, 0x000000)
+			top, height = top-(height-s.leading)/2, s.leading // a long label does not make its claim look larger
 			for i, o := range c.Outcomes {
 				s.box(vg.Point{X: left + each*vg.Length(i), Y: top}, each-min(0.6, each/6), height, rgb(outcomeColours[o]))
 			}
-			s.write([]string{c.Standing}, vg.Point{X: right + 4, Y: top - (height-s.leading)/2 + 0.5}, s.size, draw.XLeft, 0, 0x000000)
+			s.write([]string{c.Standing}, vg.Point{X: right + 4, Y: top + 0.5}, s.size, draw.XLeft, 0, 0x000000)
 		}
 	}
 }

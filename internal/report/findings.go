@@ -39,15 +39,19 @@ func (p *paper) Findings() string {
 	}
 	text := fmt.Sprintf("Of the %s that we took from the paper, %s.", delimited.Count(len(p.Claims), "claim"), inWords(counts))
 	keys := slices.SortedFunc(maps.Keys(deciding), func(a, b string) int { return cmp.Or(deciding[b]-deciding[a], strings.Compare(a, b)) })
-	if len(keys) > 0 {
-		text += fmt.Sprintf(" Where the reading matters, it is mainly through %s.", inWords(keys))
+	var choices []string
+	for _, key := range keys[:min(len(keys), 3)] {
+		choices = append(choices, cmp.Or(p.Choices[key], key))
+	}
+	if choices != nil {
+		text += fmt.Sprintf(" What most often decides is %s.", inWords(choices))
 	}
 	var held, all int
 	for _, f := range p.Fitted {
 		held, all = held+f.Held, all+f.Claims
 	}
 	if all > 0 {
-		text += fmt.Sprintf(" Under the reading that comes closest to the paper, %d of %d hold on a fresh seed; since that reading was chosen to fit, this shows what is possible and not what is true.", held, all)
+		text += fmt.Sprintf(" Under the reading that comes closest to the paper, %d of %d hold on a fresh seed. That reading was chosen to fit, so it shows what is possible, not what is true.", held, all)
 	}
 	return text
 }

@@ -44,6 +44,7 @@ type paper struct {
 	Idea, Data               string
 	Headlines                []string // the ids of its main claims
 	Terms                    [][2]string
+	Choices                  map[string]string // plain words for the keys of its readings
 
 	Figures []figurePair
 	Entries []*entry

@@ -65,7 +65,7 @@ func TestIndexSaysWhatTheStandingsShow(t *testing.T) {
 	text := visible(read(t, root, IndexFile))
 	for _, next := range []string{"simulated data",
 		"Of the 4 claims that we took from the paper, 2 hold under every reading that decides them, 1 depends on the reading and 1 fails under every reading that decides it.",
-		"mainly through data.size", "3 of 4 hold on a fresh seed", "Default reading", "Closest reading, chosen to fit", "MMM Serial A search", "not a probability",
+		"most often decides is data.size", "3 of 4 hold on a fresh seed", "Default reading", "Closest reading, chosen to fit", "MMM Serial A search", "not a probability",
 		"M1 always", "M2 depends", "It holds with --set data.size=2", "It fails with --set data.size=1", "M10 never", "Our own questions", "Q1 never"} {
 		_, rest, found := strings.Cut(text, next)
 		if !found {
