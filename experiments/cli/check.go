@@ -94,7 +94,8 @@ func (f *checkFlags) check(ctx context.Context, cmd *cobra.Command, sources []st
 		if err != nil {
 			return err
 		}
-		if all[i] = nil; !passed { // its data and its reference are no longer needed
+		all[i] = nil // its data and its reference are no longer needed
+		if !passed {
 			failing = append(failing, g.plan.Config.Name)
 		}
 	}

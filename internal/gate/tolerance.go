@@ -47,7 +47,8 @@ func ParseTolerance(share string, floors []string, studies []*config.Study) (Tol
 	metrics = slices.Compact(slices.Sorted(slices.Values(metrics)))
 	for _, floor := range floors {
 		name, value, _ := strings.Cut(strings.ToLower(floor), "=")
-		if t.Floors[name], ok = size(value); !ok {
+		t.Floors[name], ok = size(value)
+		if !ok {
 			return t, fmt.Errorf("--floor %q is not allowed; expected a metric and a number from 0, as in rmse=0.001", floor)
 		}
 		if !slices.Contains(metrics, name) {

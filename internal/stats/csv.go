@@ -59,7 +59,8 @@ type file struct {
 
 func newFile(out io.Writer, t *table.Table, columns ...string) *file {
 	f := &file{Writer: delimited.NewWriter(out), config: t.Config, dimensions: t.Config.Dimensions()}
-	if f.incomplete = t.Shortfall() != ""; f.incomplete {
+	f.incomplete = t.Shortfall() != ""
+	if f.incomplete {
 		columns, f.mainMetric = append(columns, "missing"), t.MainMetric()
 	}
 	f.Header(slices.Concat(table.Names(f.dimensions), []string{"metric"}, columns)...)

@@ -98,7 +98,8 @@ func (p *Part) keepFlushing() {
 		case <-tick.C:
 		}
 		spare = p.flush(spare)
-		if unsynced = unsynced || len(spare) > 0; unsynced && time.Since(synced) >= syncEvery {
+		unsynced = unsynced || len(spare) > 0
+		if unsynced && time.Since(synced) >= syncEvery {
 			p.note(p.file.Sync())
 			synced, unsynced = time.Now(), false
 		}

@@ -16,7 +16,7 @@ import (
 var runTables = []string{TrialsFile, LeftOutFile, TimingsFile, TunedFile}
 
 // WriteTables saves every run of the table in dir: the scores, their left-out
-// values and the timings. It refuses to replace a trials.csv that has runs which
+// values, the timings and what tuning chose. It refuses to replace a trials.csv that has runs which
 // the table lacks, since that file may be their last copy.
 func WriteTables(dir string, t *table.Table) error {
 	if t.FromTrials { // those files are its source
