@@ -41,11 +41,15 @@ func TestThePageRepeatsItsRun(t *testing.T) {
 		methods = ["bias", "edc"]
 		dataset.films.ratings = "private/films.csv"
 		dataset.simulated.images = 10
+		score = { metrics = ["rmse", "ndcg"], top = 3 }
 		method.edc.tune = { k = [1, 2] }`)
 	inProcess(t, "run", "mine.toml", "--set", "repeats=2")
 	page, trials := html.UnescapeString(get("results/mine/report.html")), get("results/mine/trials.csv")
 	if !regexp.MustCompile(`(?s)Tuned values</h2>.*?films.*?k=2</td><td>2 of 2.*?simulated`).MatchString(page) {
 		t.Error("the page does not say that tuning chose two clusters for the films")
+	}
+	if table := get("results/mine/mine-table.md"); !strings.Contains(table, "films: nDCG@3 ↑") {
+		t.Errorf("the table does not name the depth of its ranking metric:\n%s", table)
 	}
 	saved := regexp.MustCompile(`(?s)download="(mine.toml)" href="data:[^,]*,([^"]*)".*?<pre>cbirlab (.*?)</pre>`).FindStringSubmatch(page)
 	if saved == nil {

@@ -122,12 +122,12 @@ func (p *part) metricLabel(metric int) string {
 			whole = append(whole, s.Dimension)
 		}
 	}
-	return p.text(m.Name, MetricLabel(m)+averaged(p.table, metric, whole))
+	return p.text(m.Name, labelWithUnit(p.table.Config, metric)+averaged(p.table, metric, whole))
 }
 
 // OverallLabel names a metric's value with every axis of the study at "all".
 func OverallLabel(t *table.Table, metric int) string {
-	return MetricLabel(t.Config.Study.Metrics[metric]) + averaged(t, metric, t.Config.Dimensions())
+	return labelWithUnit(t.Config, metric) + averaged(t, metric, t.Config.Dimensions())
 }
 
 // averaged returns words such as ", mean over scopes" if the metric at "all" is a
@@ -160,8 +160,14 @@ func shortLabel(d config.Dimension) string {
 	return label
 }
 
-// MetricLabel returns a metric's label with its unit.
-func MetricLabel(m study.MetricInfo) string {
+// labelWithUnit returns a metric's label with its unit. One that cuts a ranking at
+// score.top names that depth, as in "nDCG@10", unless the depth is swept.
+func labelWithUnit(c *config.Config, metric int) string {
+	m := c.Study.Metrics[metric]
+	servesIt := func(when study.Condition) bool { return slices.Contains(when.Values, m.Name) }
+	if top := c.Study.Key("score.top"); top >= 0 && len(c.Taken(top)) == 1 && slices.ContainsFunc(c.Study.Keys[top].Conditions, servesIt) {
+		m.Label += "@" + c.Values[top].String()
+	}
 	if m.Unit == "" {
 		return m.Label
 	}
@@ -175,7 +181,7 @@ func (p *part) metricsLabel() string {
 	}
 	var labels []string
 	for _, metric := range p.spec.Y {
-		labels = append(labels, MetricLabel(p.table.Config.Study.Metrics[metric]))
+		labels = append(labels, labelWithUnit(p.table.Config, metric))
 	}
 	return join(labels)
 }
