@@ -41,7 +41,7 @@ func TestThePageRepeatsItsRun(t *testing.T) {
 		methods = ["bias", "edc"]
 		dataset.films.ratings = "private/films.csv"
 		dataset.simulated.images = 10
-		score = { metrics = ["rmse", "ndcg"], top = 3 }
+		score = { metrics = ["rmse", "ndcg"], top = 3, relevant = 0.5 }
 		method.edc.tune = { k = [1, 2] }`)
 	inProcess(t, "run", "mine.toml", "--set", "repeats=2")
 	page, trials := html.UnescapeString(get("results/mine/report.html")), get("results/mine/trials.csv")
