@@ -46,7 +46,7 @@ func Defaults() Settings {
 		Cube:      sim.CubeOptions{Clusters: 6, UsersPerCluster: 30, Images: 60, Classes: 3, Spread: 0.2},
 		Hide:      sim.HideOptions{Missing: study.Auto, Hiding: sim.HideUniform, Skew: 1},
 		Generator: study.OwnData,
-		Reading:   dataset.RatingsOptions{Duplicates: "error"},
+		Reading:   dataset.RatingsOptions{Duplicates: "error", Layout: "auto"},
 		Splitting: sim.SplitOptions{Kind: sim.SplitRandom, Holdout: 0.2, Known: 3},
 		Ranking:   RankingOptions{Top: 10},
 	}
@@ -72,6 +72,9 @@ func (s *Settings) Keys() []study.Key {
 		study.Interval(&s.Reading.Range, "data.range", "lowest and highest rating of the scale; auto is those of the training ratings").With(Key),
 		study.Texts(&s.Reading.MissingValues, "data.missing_values", `cells that mean "not rated", beside empty ones and NA`).With(Key),
 		study.Choice(&s.Reading.Duplicates, "data.duplicates", "what becomes of a rating given twice", dataset.DuplicateRules...).With(Key),
+		study.Choice(&s.Reading.Layout, "data.layout", "a row for each rating (long) or for each user (wide); auto takes the only one that fits", dataset.Layouts...).With(Key),
+		study.Pairs(&s.Reading.Columns, "data.columns", "which columns are user, item, rating and time, by name or position").With(Key),
+		study.Text(&s.Reading.Encoding, "data.encoding", "encoding of the ratings, such as latin1; the default is UTF-8").With(Key),
 	}, s.splitKeys(), s.Ranking.keys())
 }
 

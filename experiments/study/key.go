@@ -39,6 +39,7 @@ const (
 	KindChoice
 	KindBool
 	KindPath
+	KindText
 	KindInterval
 	KindTexts
 	KindPairs
@@ -106,8 +107,14 @@ func Texts(field *[]string, name, help string) Key {
 	}}
 }
 
+// Text declares a text, empty by default.
+func Text(field *string, name, help string) Key {
+	return Key{Name: name, Help: help, Default: TextValue(""), Kind: KindText, set: func(v Value) { *field = v.Text }}
+}
+
 // Pairs declares a small table such as { user = "uid", rating = 3 }, empty by
-// default. The field receives it as one line of CSV: "rating=3,user=uid".
+// default. The field receives it as "rating=3,user=uid", with quotes around a text
+// that holds a comma or looks like a number.
 func Pairs(field *string, name, help string) Key {
 	return Key{Name: name, Help: help, Default: TextValue(""), Kind: KindPairs, set: func(v Value) { *field = v.Text }}
 }
@@ -247,6 +254,8 @@ func (k *Key) Allowed() string {
 		text = "true | false"
 	case KindAny:
 		text = "a number, a text, true, false or a list"
+	case KindText:
+		text = "a text"
 	case KindPairs:
 		text = "a table of names"
 	case KindTexts:
@@ -275,7 +284,7 @@ func (k *Key) Accept(v Value) (Value, bool) {
 		return v, v.Form == FormBool
 	case KindAny:
 		return v, true
-	case KindPath, KindPairs:
+	case KindPath, KindText, KindPairs:
 		return v, v.Form == FormText
 	case KindInterval:
 		return v, len(v.List) == 2 && v.List[0].Form == FormNumber && v.List[1].Form == FormNumber &&

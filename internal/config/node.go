@@ -1,11 +1,11 @@
 package config
 
 import (
-	"encoding/csv"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cbirlab/cbirlab/experiments/study"
@@ -174,12 +174,13 @@ func (n *node) joinPairs(key string, table map[string]any) string {
 		if !ok || v.Form >= study.FormList {
 			n.fail(key+"."+name, "%s is not allowed; expected a name or a number", literal(table[name]))
 		}
-		parts = append(parts, name+"="+v.String())
+		text := v.String()
+		if _, err := strconv.Atoi(text); v.Form == study.FormText && !strings.Contains(text, `"`) && (err == nil || strings.Contains(text, ",")) {
+			text = `"` + text + `"`
+		}
+		parts = append(parts, name+"="+text)
 	}
-	var text strings.Builder
-	w := csv.NewWriter(&text)         // so that a name may hold a comma
-	_ = w.WriteAll([][]string{parts}) // a builder does not fail
-	return strings.TrimSuffix(text.String(), "\n")
+	return strings.Join(parts, ",")
 }
 
 // text reads a text. A number is taken as its digits, and whatever the command
