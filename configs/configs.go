@@ -5,6 +5,7 @@ package configs
 import (
 	"embed"
 	"io/fs"
+	"slices"
 	"strings"
 )
 
@@ -22,14 +23,13 @@ func Names() []string {
 
 // Papers returns the names of the configs that reproduce the two papers.
 func Papers() []string {
-	var papers []string
-	for _, name := range Names() {
-		if !strings.HasPrefix(name, "beyond-") {
-			papers = append(papers, name)
-		}
-	}
-	return papers
+	return slices.DeleteFunc(Names(), func(name string) bool {
+		return !strings.HasPrefix(name, "shahabi-") && !strings.HasPrefix(name, "shyu-")
+	})
 }
+
+// IsFigure reports whether the named config draws one of the papers' own figures.
+func IsFigure(name string) bool { return strings.Contains(name, "-fig") }
 
 // Text returns the TOML of the named config.
 func Text(name string) (text []byte, ok bool) {

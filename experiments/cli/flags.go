@@ -39,7 +39,11 @@ func (f *planFlags) plan(ctx context.Context, cmd *cobra.Command, source string)
 	if err != nil {
 		return nil, err
 	}
-	return experiments.NewPlan(ctx, c, experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()})
+	return experiments.NewPlan(ctx, c, f.options(cmd))
+}
+
+func (f *planFlags) options(cmd *cobra.Command) experiments.Options {
+	return experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()}
 }
 
 func checkWorkers(n int) error {

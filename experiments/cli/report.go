@@ -61,7 +61,7 @@ none that is whole is replaced.`,
 			if t.Shortfall() != "" && whole.Shortfall() == "" {
 				return failure{errors.New("--set asks for runs that the folder lacks, so no table was replaced; give it to cbirlab run to add them")}
 			}
-			return present(cmd, args[0], whole, t, manifest)
+			return present(cmd, args[0], whole, t, manifest, nil)
 		},
 	}
 	setFlag(cmd, &sets)

@@ -26,6 +26,7 @@ func runCommand() *cobra.Command {
 		cluster        slurmFlags
 		out, shardText string
 		dryRun, trust  bool
+		allReadings    bool
 	)
 	cmd := &cobra.Command{
 		Use:   "run CONFIG",
@@ -35,16 +36,15 @@ embedded config (see "cbirlab list"), or the name of a study for its defaults.
 A run that was stopped goes on where it left off, and failed trials are retried.`,
 		Example: `  cbirlab run shahabi-fig1a
   cbirlab run shahabi-fig1a --set repeats=100 --set model.el_min_keep=0.5 --out results/half
+  cbirlab run shahabi-fig1a --readings
   cbirlab run sweep.toml --shard 2/8
   cbirlab run sweep.toml --slurm --partition short --time 2:00:00`,
 		Args:              oneArgument("CONFIG"),
 		ValidArgsFunction: completeConfigs,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var shard store.Shard
-			if cmd.Flags().Changed("shard") {
-				if shard, err = store.ParseShard(shardText); err != nil {
-					return fmt.Errorf("--shard: %w", err)
-				}
+		RunE: func(cmd *cobra.Command, args []string) error {
+			shard, err := parseShard(cmd, shardText)
+			if err != nil {
+				return err
 			}
 			if err := cluster.check(cmd); err != nil {
 				return err
@@ -54,8 +54,18 @@ A run that was stopped goes on where it left off, and failed trials are retried.
 			if err != nil {
 				return err
 			}
-			sweep, err := openFolder(plan, cmp.Or(out, filepath.Join(resultsDir, plan.Config.Name)),
-				experiments.OpenOptions{Shard: shard, TrustStored: trust || dryRun})
+			reuse := experiments.OpenOptions{Shard: shard, TrustStored: trust || dryRun}
+			sweep, err := openFolder(plan, cmp.Or(out, filepath.Join(resultsDir, plan.Config.Name)), reuse)
+			if err != nil {
+				return err
+			}
+			var others *readings // nil unless they are asked for
+			if allReadings {
+				if len(plan.Config.Choices) == 0 || len(plan.Config.Claims) == 0 {
+					return fmt.Errorf("--readings: %s has no [readings] table, or no [[claim]] to judge under it", args[0])
+				}
+				others, err = flags.planReadings(cmd, sweep, reuse)
+			}
 			switch {
 			case err != nil:
 				return err
@@ -63,9 +73,9 @@ A run that was stopped goes on where it left off, and failed trials are retried.
 				return cluster.run(ctx, cmd, sweep, dryRun)
 			case dryRun:
 				describe(cmd.OutOrStdout(), sweep, shard)
-				return nil
+				return others.describe(cmd.OutOrStdout(), sweep.Config, shard)
 			}
-			return runHere(ctx, cmd, sweep, shard)
+			return runHere(ctx, cmd, sweep, others, shard)
 		},
 	}
 	flags.register(cmd)
@@ -73,7 +83,9 @@ A run that was stopped goes on where it left off, and failed trials are retried.
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "check the config and say what would run; write nothing")
 	cmd.Flags().StringVar(&shardText, "shard", "", "run only share `I/N` of the trials; merge the shares with report")
 	cmd.Flags().BoolVar(&trust, "trust-stored", false, "reuse the stored trials of outside code without running any of them again")
+	cmd.Flags().BoolVar(&allReadings, "readings", false, "also judge each claim under every combination of the config's [readings]")
 	cluster.register(cmd)
+	cmd.MarkFlagsMutuallyExclusive("readings", "slurm")
 	cmd.MarkFlagsMutuallyExclusive("shard", "slurm")
 	return cmd
 }
@@ -104,18 +116,43 @@ func prepareFolder(cmd *cobra.Command, sweep *experiments.Sweep) error {
 	return nil
 }
 
-func runHere(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, shard store.Shard) error {
+// parseShard reads --shard. Without that flag it returns the zero shard, which is all trials.
+func parseShard(cmd *cobra.Command, text string) (store.Shard, error) {
+	if !cmd.Flags().Changed("shard") {
+		return store.Shard{}, nil
+	}
+	shard, err := store.ParseShard(text)
+	if err != nil {
+		return shard, fmt.Errorf("--shard: %w", err)
+	}
+	return shard, nil
+}
+
+// runHere runs a sweep on this machine, and its other readings unless those are nil.
+func runHere(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, others *readings, shard store.Shard) error {
+	if shard.Count > 0 {
+		if err := runShard(cmd, sweep, others, shard); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.ErrOrStderr(), "shard %s is finished; when all are, run: cbirlab report %s\n", shard, shellWords(sweep.Dir))
+		return nil
+	}
 	if err := runTrials(ctx, cmd, sweep, shard); err != nil {
 		return err
 	}
-	if shard.Count == 0 {
-		return presentSweep(cmd, sweep)
+	return present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Stored.Table, sweep.Manifest, others)
+}
+
+func runShard(cmd *cobra.Command, sweep *experiments.Sweep, others *readings, shard store.Shard) error {
+	if err := runTrials(cmd.Context(), cmd, sweep, shard); err != nil {
+		return err
 	}
-	if left := sweep.Left(shard); left > 0 {
+	left, err := others.runShard(sweep, shard)
+	left += sweep.Left(shard)
+	if err == nil && left > 0 {
 		return failure{fmt.Errorf("%d method runs of shard %s failed; run it again to retry them", left, shard)}
 	}
-	fmt.Fprintf(cmd.ErrOrStderr(), "shard %s is finished; when all are, run: cbirlab report %s\n", shard, shellWords(sweep.Dir))
-	return nil
+	return err
 }
 
 func runTrials(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, shard store.Shard) error {
@@ -135,18 +172,29 @@ func runTrials(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep
 }
 
 func presentSweep(cmd *cobra.Command, sweep *experiments.Sweep) error {
-	return present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Stored.Table, sweep.Manifest)
+	return present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Stored.Table, sweep.Manifest, nil)
 }
 
 // present writes a folder's tables, figures and page, as report.Write does, and prints the summary.
-func present(cmd *cobra.Command, dir string, whole, t *table.Table, m *store.Manifest) error {
+// It runs the other readings; if those are nil, it uses any that the folder holds.
+func present(cmd *cobra.Command, dir string, whole, t *table.Table, m *store.Manifest, others *readings) error {
 	r, err := writeReport(cmd, dir, whole, t, m)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	if others != nil {
+		err = addStandings(r, others.trials)
+		failures = others.failures
+	} else {
+		err = addStoredStandings(cmd, r, m)
+	}
 	if err != nil {
 		return err
 	}
 	r.Print(cmd.OutOrStdout())
 	fmt.Fprintf(cmd.ErrOrStderr(), "figures and tables: %s\n", filepath.Join(dir, store.PageFile))
-	return failedRuns(t)
+	return errors.Join(append(failures, failedRuns(t))...)
 }
 
 func writeReport(cmd *cobra.Command, dir string, whole, t *table.Table, m *store.Manifest) (*report.Report, error) {

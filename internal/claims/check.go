@@ -33,19 +33,19 @@ type check struct {
 // checks returns the checks of a test within the further filters. It returns none
 // if something that the test names has no rows: a method, a rival or a position
 // on an axis. Otherwise the claim could hold on a part of what it says.
-func checks(t *table.Table, test *config.Test, further config.Where) []check {
+func checks(t *seriesCache, test *config.Test, further config.Where) []*check {
 	c := t.Config
 	against := test.Against
 	if against == nil {
 		against = []int{-1}
 	}
-	var all []check
+	var all []*check
 	subjects := c.Subjects(*test)
 	for _, cell := range cells(c, test, further) {
 		for _, cell.Method = range subjects {
 			for _, other := range against {
 				for earlier, later := range pairs(c, cell, test) {
-					k := check{test: test, cell: later, earlier: earlier, against: other}
+					k := &check{test: test, cell: later, earlier: earlier, against: other}
 					if k.estimate(t) {
 						all = append(all, k)
 					}
@@ -60,24 +60,24 @@ func checks(t *table.Table, test *config.Test, further config.Where) []check {
 }
 
 // covers reports whether the checks reach all that the test names.
-func covers(c *config.Config, test *config.Test, further config.Where, all []check) bool {
-	reached := func(places []int, reaches func(k check, place int) bool) bool {
+func covers(c *config.Config, test *config.Test, further config.Where, all []*check) bool {
+	reached := func(places []int, reaches func(k *check, place int) bool) bool {
 		return !slices.ContainsFunc(places, func(place int) bool {
-			return !slices.ContainsFunc(all, func(k check) bool { return reaches(k, place) })
+			return !slices.ContainsFunc(all, func(k *check) bool { return reaches(k, place) })
 		})
 	}
 	for _, f := range slices.Concat(further, test.Where, config.Where{test.Along}) {
 		d := f.Dimension
 		replaced := len(further) > 0 && further[0].Dimension == d && !slices.Equal(f.Places, further[0].Places)
 		whole := test.Measure == config.Trend && d == test.Along.Dimension // a trend has rows only if every place does
-		if d.Axis >= 0 && !replaced && !whole && !reached(f.Places, func(k check, place int) bool {
+		if d.Axis >= 0 && !replaced && !whole && !reached(f.Places, func(k *check, place int) bool {
 			return c.Index(k.cell, d) == place || c.Index(k.earlier, d) == place
 		}) {
 			return false
 		}
 	}
-	return reached(test.Methods, func(k check, method int) bool { return k.cell.Method == method }) &&
-		reached(test.Against, func(k check, method int) bool { return k.against == method })
+	return reached(test.Methods, func(k *check, method int) bool { return k.cell.Method == method }) &&
+		reached(test.Against, func(k *check, method int) bool { return k.against == method })
 }
 
 // cells returns the cells that the test selects, but for their method and their
@@ -122,24 +122,15 @@ func pairs(c *config.Config, cell config.Cell, test *config.Test) iter.Seq2[conf
 }
 
 // estimate fills in the check's figures, and reports whether it has any rows.
-func (k *check) estimate(t *table.Table) bool {
+func (k *check) estimate(t *seriesCache) bool {
 	c := t.Config
 	found, scale := true, c.Study.Metrics[k.test.Metric].Floor
 	read := func(cell config.Cell) table.Sample {
-		s := t.Get(cell, k.test.Metric)
-		k.incomplete = k.incomplete || s.Unfinished > 0
-		found = found && (s.Unfinished == len(s.Values) || t.Reports(cell, k.test.Metric))
-		undefined := -s.Unfinished
-		for _, x := range s.Values {
-			if math.IsNaN(x) {
-				undefined++
-			} else {
-				scale = max(scale, math.Abs(x))
-			}
-		}
-		k.sparse = k.sparse || 2*undefined > len(s.Values)
+		s := t.series(cell, k.test.Metric)
+		k.incomplete, k.sparse = k.incomplete || s.incomplete, k.sparse || s.sparse
+		found, scale = found && s.found, max(scale, s.largest)
 		if k.test.Ideal != 0 { // the shortfall, which is positive
-			better := float64(c.Study.Metrics[s.Metric].Better)
+			better := float64(c.Study.Metrics[k.test.Metric].Better)
 			return s.Map(func(x float64) float64 { return (k.test.Ideal - x) * better })
 		}
 		return s.Sample

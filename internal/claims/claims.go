@@ -63,9 +63,11 @@ type Result struct {
 	// Note says what limits the verdict, such as missing runs; usually "".
 	Note string
 
-	p          float64 // of a verdict that holds or fails, corrected over its checks
-	overScopes bool    // its metric is a mean over the scopes
-	incomplete bool    // a run that it needs is missing or failed
+	p           float64 // of a verdict that holds or fails, corrected over its checks
+	leans       Verdict // of an inconclusive claim: the verdict that Repeats would give
+	decidedWith Reading // the seed and the repeats, if they are not the config's
+	overScopes  bool    // its metric is a mean over the scopes
+	incomplete  bool    // a run that it needs is missing or failed
 }
 
 // Judge returns the results of the table's claims, in the config's order.
@@ -74,13 +76,14 @@ type Result struct {
 // Where an override or real data took its rows away, it is left out with a note.
 func Judge(t *table.Table) (results []Result, notes []string, err error) {
 	c := t.Config
+	cache := &seriesCache{t, map[seriesKey]*series{}}
 	for _, claim := range c.Claims {
 		for part, further := range parts(c, claim) {
 			id := part.id(claim.ID)
-			var all []check
+			var all []*check
 			var empty *config.Test
 			for i := range claim.Tests {
-				own := checks(t, &claim.Tests[i], further)
+				own := checks(cache, &claim.Tests[i], further)
 				all = append(all, own...)
 				if len(own) == 0 {
 					empty = &claim.Tests[i]
@@ -89,7 +92,9 @@ func Judge(t *table.Table) (results []Result, notes []string, err error) {
 			if empty == nil {
 				r := decide(t, all, claim.Most)
 				r.ID, r.Says, r.Source, r.Question = id, claim.Says, claim.Source, claim.Question
-				r.Standing = standingOf(r.Verdict)
+				if len(c.Choices) == 0 && !r.incomplete {
+					r.Standing = standingOf(r.Verdict)
+				}
 				r.Claim, r.Key, r.Value = claim.ID, part.key, part.value
 				results = append(results, r)
 				continue
@@ -156,7 +161,7 @@ func readsFiles(c *config.Config) bool {
 // refuted, after Holm's correction. It holds if enough are shown; that takes no
 // correction when all are needed, and otherwise that of a partial conjunction
 // (Benjamini and Heller 2008).
-func decide(t *table.Table, all []check, most bool) Result {
+func decide(t *table.Table, all []*check, most bool) Result {
 	c := t.Config
 	needed := len(all)
 	if most {
@@ -164,25 +169,9 @@ func decide(t *table.Table, all []check, most bool) Result {
 	}
 	fatal := len(all) - needed + 1 // so many false checks make the claim false
 
-	// From the worst check to the best; those with no test lie between the two sides.
-	slices.SortStableFunc(all, func(a, b check) int { return cmp.Compare(a.rank(), b.rank()) })
-	r, refuting := Result{Verdict: Inconclusive, Checks: len(all)}, make([]float64, len(all))
-	for i, k := range all {
-		refuting[i] = 1
-		if p := stats.PValue(k.n, k.inside); k.inside < 0 {
-			refuting[i] = p
-		} else if p*float64(fatal) < stats.Alpha {
-			r.Held++
-		}
-	}
-	refuting = stats.Holm(refuting)
-	for _, p := range refuting {
-		if p < stats.Alpha {
-			r.Failed++
-		}
-	}
-
-	k := all[fatal-1]
+	r := Result{Verdict: Inconclusive, Checks: len(all)}
+	r.Held, r.Failed = count(all, fatal)
+	k := nthWorst(all, fatal)
 	r.Measure, r.At, r.Bounds = k.measure(c), c.CellName(k.cell, k.test.Along.Dimension, k.test.Over.Dimension), bounds(k.test.Bounds)
 	r.overScopes = k.averagesScopes(t)
 	r.N, r.Estimate, r.Low, r.High = k.n, k.value, k.low, k.high
@@ -191,7 +180,7 @@ func decide(t *table.Table, all []check, most bool) Result {
 	}
 	switch {
 	case r.Failed >= fatal:
-		r.Verdict, r.p = Fails, refuting[fatal-1]
+		r.Verdict, r.p = Fails, stats.PValue(k.n, k.inside)*float64(needed)
 	case r.Held >= needed:
 		r.Verdict, r.p = Holds, stats.PValue(k.n, k.inside)*float64(fatal)
 	case k.sparse && k.n > 0:
@@ -205,11 +194,13 @@ func decide(t *table.Table, all []check, most bool) Result {
 	case k.over == stats.Users:
 		r.Note = fmt.Sprintf("It would take data from more %s to decide.", k.over.Name(c))
 	case k.inside < 0:
+		r.leans = Fails
 		r.setRepeats(stats.RepeatsNeeded(k.n, k.inside, stats.Alpha/float64(needed)), c.Repeats)
 	default:
+		r.leans = Holds
 		r.setRepeats(stats.RepeatsNeeded(k.n, k.inside, stats.Alpha/float64(fatal)), c.Repeats)
 	}
-	if slices.ContainsFunc(all, func(k check) bool { return k.incomplete }) {
+	if slices.ContainsFunc(all, func(k *check) bool { return k.incomplete }) {
 		// The runs that failed may be the very ones that would refute it.
 		r.Note = "Incomplete: some of its runs are missing or failed."
 		if r.Verdict != Inconclusive {
@@ -220,6 +211,54 @@ func decide(t *table.Table, all []check, most bool) Result {
 	return r
 }
 
+// count returns how many checks are shown to be true, and how many to be false.
+func count(all []*check, fatal int) (held, failed int) {
+	// A p value is slow to compute, and most checks need none. Beyond certain, a t
+	// statistic passes every correction, and below its plain critical value it passes none.
+	fewest := math.MaxInt
+	for _, k := range all {
+		if k.n > 1 {
+			fewest = min(fewest, k.n)
+		}
+	}
+	if fewest == math.MaxInt {
+		return 0, 0
+	}
+	const neverSignificant = 1.95
+	certain := stats.CriticalAt(fewest, stats.Alpha/float64(len(all)))
+	var doubtful []float64 // the p values of the other checks that lie outside the bounds
+	for _, k := range all {
+		switch t := k.inside; {
+		case k.n < 2 || !(math.Abs(t) > neverSignificant):
+		case t > certain || t > 0 && stats.PValue(k.n, t)*float64(fatal) < stats.Alpha:
+			held++
+		case t < -certain:
+			failed++
+		case t < 0:
+			doubtful = append(doubtful, stats.PValue(k.n, t))
+		}
+	}
+	slices.Sort(doubtful)
+	for _, p := range doubtful { // Holm's steps go on from the certain ones
+		if p*float64(len(all)-failed) >= stats.Alpha {
+			break
+		}
+		failed++
+	}
+	return held, failed
+}
+
+// nthWorst returns the check in that place, counting from 1, when they are put in
+// order from the clearest failure to the clearest pass.
+func nthWorst(all []*check, n int) *check {
+	byRank := func(a, b *check) int { return cmp.Compare(a.rank(), b.rank()) }
+	if n == 1 {
+		return slices.MinFunc(all, byRank)
+	}
+	return slices.SortedStableFunc(slices.Values(all), byRank)[n-1]
+}
+
+// rank puts a check with no test between those that fail and those that pass.
 func (k *check) rank() float64 {
 	if math.IsNaN(k.inside) {
 		return 0

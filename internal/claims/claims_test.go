@@ -331,3 +331,16 @@ func TestNoVacuousVerdicts(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkThousandClaims(b *testing.B) {
+	text := "methods = ['a', 'b', 'c']\nsweep.data.x = {from = 1, to = 50, step = 1}\n"
+	for i := range 1000 {
+		text += strings.Replace(head, "'H'", fmt.Sprintf("'H%d'", i), 1) + fmt.Sprintf("along = 'data.x'\nchange = {at_most = %d}\n", i)
+	}
+	tb := tabletest.New(b, text, known)
+	for b.Loop() {
+		if _, _, err := claims.Judge(tb); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -29,6 +29,21 @@ type Reading []Setting
 type Setting struct {
 	Key, Value string // as --set takes them
 	Default    bool   // the default reading has this value too
+	Linked     bool   // the key changes together with the one before it
+}
+
+// ByChoice returns a setting for each line of [readings]. Keys that change together
+// share one, with a value such as "6 and 50".
+func (r Reading) ByChoice() (choices []Setting) {
+	for _, s := range r {
+		if !s.Linked {
+			choices = append(choices, s)
+			continue
+		}
+		last := &choices[len(choices)-1]
+		last.Key, last.Value, last.Default = last.Key+", "+s.Key, last.Value+" and "+s.Value, last.Default && s.Default
+	}
+	return choices
 }
 
 // Sets returns the overrides, as "key=value", that turn the default reading into r.
@@ -42,8 +57,7 @@ func (r Reading) Sets() []string {
 	return sets
 }
 
-// Flags returns the --set flags that select r, quoted for a shell. They name
-// every key, so the default reading has flags too.
+// Flags returns the --set flags that select r, quoted for a shell.
 func (r Reading) Flags() string {
 	var words []string
 	for _, s := range r {

@@ -44,6 +44,22 @@ func (r *Result) Evidence() string {
 	return b.String()
 }
 
+// StandingText says how the claim fares over its readings, in a sentence or two.
+func (r *Result) StandingText() string {
+	over := "Over " + delimited.Count(len(r.Outcomes), "reading")
+	switch r.Standing {
+	case Always:
+		return over + ", its standing is always: it holds under some and fails under none."
+	case Never:
+		return over + ", its standing is never: it fails under some and holds under none."
+	case Open:
+		return over + ", its standing is open: none decides it."
+	case Depends:
+		return fmt.Sprintf("%s, it depends on %s. It holds with %s, and fails with %s.", over, r.DecidingKey, r.HoldsUnder.Flags(), r.FailsUnder.Flags())
+	}
+	return over + ", it has no standing, as some runs failed."
+}
+
 // WriteCSV writes claims.csv. A figure that is undefined is an empty cell.
 func WriteCSV(out io.Writer, results []Result) error {
 	w := delimited.NewWriter(out)
@@ -143,4 +159,30 @@ func bounds(b config.Bounds) string {
 	add(b.Low, b.OpenLow, "above", "at least")
 	add(b.High, b.OpenHigh, "below", "at most")
 	return strings.Join(parts, " and ")
+}
+
+// WriteReadingsCSV writes readings.csv, which has a row for each claim under each
+// reading. The results must have their Outcomes.
+func WriteReadingsCSV(out io.Writer, results []Result) error {
+	w := delimited.NewWriter(out)
+	header := []string{"id"}
+	for _, s := range results[0].Outcomes[0].Reading {
+		header = append(header, s.Key)
+	}
+	w.Header(append(header, "verdict", "estimate", "low", "high", "note")...)
+	for _, r := range results {
+		for _, o := range r.Outcomes {
+			w.Text(r.ID)
+			for _, s := range o.Reading {
+				w.Text(s.Value)
+			}
+			w.Text(string(o.Verdict))
+			for _, x := range []float64{o.Estimate, o.Low, o.High} {
+				w.Float(x)
+			}
+			w.Text(o.Note)
+			w.End()
+		}
+	}
+	return w.Flush()
 }

@@ -97,6 +97,9 @@ func (c *Config) decodeClaim(n *node) Claim {
 			}
 		}
 	}
+	for i := range claim.Tests {
+		c.keepToDefaultReading(n, &claim.Tests[i], claim.Each)
+	}
 	return claim
 }
 

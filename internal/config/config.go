@@ -45,6 +45,7 @@ type Config struct {
 
 	Values  []study.Value // one for each of Study.Keys; see At for the swept ones
 	Sweep   []Sweep
+	Choices []Choice // the lines of [readings]
 	Figures []Figure
 	Claims  []Claim
 	Slurm   Slurm

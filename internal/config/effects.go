@@ -127,11 +127,7 @@ func (c *Config) CheckEffects() (notes []string, err error) {
 	}
 	const swept, changed = ", so every point would be the same; sweep another key", "; remove it"
 	for key, k := range c.declared.Keys {
-		why := c.Idle(key)
-		if why == "" && k.IsModel() && !c.scoredWith(key) && !c.anyMethodReads(key) {
-			why = "on " + strings.Join(c.MethodNames(), ", ")
-		}
-		switch {
+		switch why := c.noEffect(key); {
 		case why == "":
 		case len(c.Taken(key)) > 1:
 			refuse("sweep."+k.Name, why, swept)
@@ -156,7 +152,17 @@ func (c *Config) CheckEffects() (notes []string, err error) {
 			}
 		}
 	}
-	return notes, err
+	return notes, cmp.Or(err, c.checkChoices())
+}
+
+// noEffect says why neither the data, nor a method, nor a metric reads a key. It
+// returns "" if one of them does.
+func (c *Config) noEffect(key int) string {
+	why := c.Idle(key)
+	if why == "" && c.Study.Keys[key].IsModel() && !c.scoredWith(key) && !c.anyMethodReads(key) {
+		return "on " + strings.Join(c.MethodNames(), ", ")
+	}
+	return why
 }
 
 func shortName(key string) string { return key[strings.LastIndex(key, ".")+1:] }

@@ -86,6 +86,7 @@ func (c *Config) Encode(dir string) []byte {
 			e.line(study.Quote(k.Name), cmp.Or(s.span, list(s.Values, func(v study.Value) string { return e.spell(k, v) })), "")
 		}
 	}
+	c.encodeReadings(e)
 	c.encodeDatasets(e)
 	for method := range c.Methods {
 		c.encodeMethod(e, method)

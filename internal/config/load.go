@@ -79,6 +79,7 @@ func Parse(source, dir string, text []byte, sets []string, studies []*Study) (*C
 		written, err := asWritten()
 		return err == nil && len(written.Inputs()) == 0
 	})
+	c.dropIdleChoices(root.doc)
 	c.findSlots()
 
 	// An override may take away a method or a sweep point that a sound figure or
@@ -120,7 +121,7 @@ func Parse(source, dir string, text []byte, sets []string, studies []*Study) (*C
 }
 
 var topKeys = []string{"study", "title", "seed", "repeats", "methods", "baseline",
-	"data", "model", "score", "sweep", "dataset", "method", "metric", "figure", "claim", "slurm"}
+	"data", "model", "score", "sweep", "readings", "dataset", "method", "metric", "figure", "claim", "slurm"}
 
 func (c *Config) decode(root *node, studies []*Study) {
 	var name string
@@ -152,6 +153,7 @@ func (c *Config) decode(root *node, studies []*Study) {
 	sweep := root.table("sweep").keptCase()
 	c.decodeDatasets(root.table("dataset"), sweep)
 	c.decodeSweep(sweep, root)
+	c.decodeReadings(root.table("readings").dotted(), top)
 	slurm := root.table("slurm")
 	c.Slurm.decode(slurm)
 	c.slurmTable = slurm.values

@@ -102,7 +102,7 @@ func (c claim) row() figure.ClaimRow {
 // readingKeys returns the keys of the outcomes' readings, each with its values in order.
 func readingKeys(outcomes []claims.Outcome) (keys []figure.ReadingKey) {
 	for _, o := range outcomes {
-		for i, s := range o.Reading {
+		for i, s := range o.Reading.ByChoice() {
 			if i == len(keys) {
 				keys = append(keys, figure.ReadingKey{Name: s.Key})
 			}

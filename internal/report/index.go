@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"html/template"
+	"io"
 	"path"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/cbirlab/cbirlab/configs"
 	"github.com/cbirlab/cbirlab/internal/claims"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/store"
@@ -70,9 +72,9 @@ func (p figurePair) SideBySide() bool {
 	return p.Closest != nil && p.Default.Width() < config.TextWidth
 }
 
-// WriteIndex writes dir/index.html over the reports of the papers' configs, and
-// gives each of their pages a link to it.
-func WriteIndex(dir string, reports []*Report, fitted []FittedRun) error {
+// WriteIndex writes dir/index.html over the reports of the papers' configs, gives
+// each of their pages a link to it, and prints the standings on terminal.
+func WriteIndex(dir string, reports []*Report, fitted []FittedRun, terminal io.Writer) error {
 	x := &index{Title: indexTitle}
 	if _, err := toml.Decode(papersText, x); err != nil {
 		return err
@@ -101,6 +103,7 @@ func WriteIndex(dir string, reports []*Report, fitted []FittedRun) error {
 			return err
 		}
 	}
+	x.printSummary(terminal)
 	return nil
 }
 
@@ -127,7 +130,7 @@ func (p *paper) fill(entries, closest []*entry, fitted []FittedRun) (err error) 
 			c.Entry = e
 			all = append(all, c)
 		}
-		if !strings.Contains(e.Name, "-fig") { // it is not one of the paper's own figures
+		if !configs.IsFigure(e.Name) {
 			continue
 		}
 		twin := slices.IndexFunc(closest, func(other *entry) bool { return other.Name == e.Name })

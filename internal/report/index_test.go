@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"html"
+	"io"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -47,7 +48,7 @@ func smallIndex(t *testing.T) string {
 	}
 	closest := namedReport(t, filepath.Join(root, "fitted", "shyu-fig1"), figure)
 	fitted := FittedRun{Fitted: claims.Fitted{Study: "toy", Claims: 4, Held: 3}, Reports: []*Report{closest}}
-	if err := WriteIndex(root, []*Report{r}, []FittedRun{fitted}); err != nil {
+	if err := WriteIndex(root, []*Report{r}, []FittedRun{fitted}, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	return root

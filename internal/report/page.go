@@ -75,6 +75,7 @@ func (r *Report) writePage() (err error) {
 	}
 	if p.Readings != nil {
 		p.Command += " --readings"
+		files = append(files, store.ReadingsFile)
 	}
 	for _, name := range files {
 		if err := p.offer(r.Dir, name); err != nil {

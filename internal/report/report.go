@@ -3,7 +3,11 @@
 package report
 
 import (
+	"errors"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 
@@ -46,7 +50,10 @@ func Write(dir string, whole, t *table.Table, m *store.Manifest) (*Report, error
 	}
 	verdicts, notes, unjudged := claims.Judge(t)
 	r := &Report{Dir: dir, Table: t, Verdicts: verdicts, manifest: m, storedRuns: whole.Config.Runs(), digest: newDigest(t)}
-	err := save(dir, claimsFile(verdicts),
+	if err := saveClaims(dir, verdicts); err != nil {
+		return nil, err
+	}
+	err := save(dir,
 		file{store.SummaryFile, func(w io.Writer) error { return stats.WriteSummary(w, t) }},
 		file{store.ComparisonsFile, func(w io.Writer) error {
 			return stats.WriteComparisons(w, t, r.digest.watch(stats.Comparisons(t)))
@@ -94,10 +101,22 @@ func Write(dir string, whole, t *table.Table, m *store.Manifest) (*Report, error
 // SetClaims replaces the verdicts in claims.csv and on the page. It draws no figure again.
 func (r *Report) SetClaims(verdicts []claims.Result) error {
 	r.Verdicts = verdicts
-	if err := save(r.Dir, claimsFile(verdicts)); err != nil {
+	if err := saveClaims(r.Dir, verdicts); err != nil {
 		return err
 	}
 	return r.writePage()
+}
+
+// saveClaims writes claims.csv. It writes readings.csv if the readings were judged,
+// and otherwise removes it, since it would belong to other results.
+func saveClaims(dir string, verdicts []claims.Result) error {
+	if len(verdicts) > 0 && verdicts[0].Outcomes != nil {
+		return save(dir, claimsFile(verdicts), file{store.ReadingsFile, func(w io.Writer) error { return claims.WriteReadingsCSV(w, verdicts) }})
+	}
+	if err := os.Remove(filepath.Join(dir, store.ReadingsFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return save(dir, claimsFile(verdicts))
 }
 
 // WriteSmall writes only what is kept with a reference: claims.csv, and the figures as SVG.

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"html"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -57,7 +58,7 @@ func write(t testing.TB, dir string, all *table.Table) *Report {
 }
 
 func writeIndex(t *testing.T, dir string, reports ...*Report) {
-	if err := WriteIndex(dir, reports, nil); err != nil {
+	if err := WriteIndex(dir, reports, nil, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 }

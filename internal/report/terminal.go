@@ -30,6 +30,9 @@ func (r *Report) Print(w io.Writer) {
 	}
 	for _, v := range r.Verdicts {
 		fmt.Fprintf(w, "\n%s %s: %s\n  %s\n", figure.Plain(v.ID), v.Verdict, figure.Plain(v.Says), figure.Plain(v.Evidence()))
+		if v.Outcomes != nil {
+			fmt.Fprintf(w, "  %s\n", figure.Plain(v.StandingText()))
+		}
 	}
 }
 

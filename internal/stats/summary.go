@@ -123,7 +123,11 @@ func Critical(n int) float64 {
 	if t, ok := criticals.Load(n); ok {
 		return t.(float64)
 	}
-	t := student(n - 1).Quantile(1 - Alpha/2)
+	t := CriticalAt(n, Alpha)
 	criticals.Store(n, t)
 	return t
 }
+
+// CriticalAt returns the size beyond which a t statistic from n ≥ 2 repeats has a
+// two-sided p value below the level.
+func CriticalAt(n int, level float64) float64 { return student(n - 1).Quantile(1 - level/2) }

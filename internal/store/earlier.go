@@ -123,7 +123,7 @@ func (f *Folder) keepDefinition(studies []*config.Study) error {
 			return err
 		}
 	}
-	for _, name := range []string{SummaryFile, ComparisonsFile, ClaimsFile, PageFile} {
+	for _, name := range []string{SummaryFile, ComparisonsFile, ClaimsFile, ReadingsFile, PageFile} {
 		if err := unlessAbsent(os.Remove(filepath.Join(f.Dir, name))); err != nil {
 			return err
 		}

@@ -32,6 +32,7 @@ const (
 	SummaryFile     = "summary.csv"
 	ComparisonsFile = "comparisons.csv"
 	ClaimsFile      = "claims.csv"
+	ReadingsFile    = "readings.csv"
 	PageFile        = "report.html"
 	PartsDir        = "parts"
 	earlierDir      = "earlier"
