@@ -20,6 +20,9 @@ func TestPaperConfigsStateEveryClaim(t *testing.T) {
 			if !strings.Contains(claim.Source, "§") {
 				t.Errorf("%s: claim %s names no section", name, claim.ID)
 			}
+			if !claim.Question && len(c.Choices) == 0 {
+				t.Errorf("%s: claim %s is judged under one reading only", name, claim.ID)
+			}
 			stated[strings.TrimRight(claim.ID, "abcde")] = true
 		}
 	}
