@@ -1,13 +1,16 @@
 package incomplete
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
+
+var outside = study.Outside[Settings, *ratings.Data, *Problem, *Answer, *Truth]{Data: ratings.AskData[Settings], Method: askMethod, Metric: askMetric}
 
 type fitRequest struct {
 	ratings.RequestCells
@@ -15,44 +18,44 @@ type fitRequest struct {
 	Distance algos.Distance `json:"distance"`
 }
 
-// fitAnswer needs one of its parts. The harness derives the others.
-type fitAnswer struct {
-	Labels    []ratings.AnswerNumber   `json:"labels"`    // for each user, from 0 to k-1
-	Centroids [][]ratings.AnswerNumber `json:"centroids"` // k by cells
-	Filled    [][]ratings.AnswerNumber `json:"filled"`    // users by cells
+// fitReply needs one of its parts. The harness derives the others.
+type fitReply struct {
+	ratings.Reply
+	Labels    []int       `json:"labels"`    // for each user, from 0 to k-1
+	Centroids [][]float32 `json:"centroids"` // k by cells
 }
 
 func askMethod(t *study.Trial, program study.Program, p *Problem) (*Answer, error) {
-	var reply fitAnswer
+	var reply fitReply
 	if err := t.Ask(program, fitRequest{ratings.RequestCellsOf(p.Cells), p.Model.K, p.Model.Distance}, &reply); err != nil {
 		return nil, err
 	}
-	a, err := reply.answer(p)
-	if err != nil {
+	predictions, predictionsErr := reply.Check(t, program, p.Cells)
+	centroids, centroidsErr := ratings.AnswerMatrix("centroids", reply.Centroids, p.Model.K, p.Cells.Cols, 0)
+	if err := cmp.Or(checkLabels(reply.Labels, p.Cells.Rows, p.Model.K), centroidsErr, predictionsErr); err != nil {
 		return nil, fmt.Errorf("bad answer: %w", err)
 	}
-	return a, nil
+	return &Answer{Labels: reply.Labels, Centroids: centroids, Filled: predictions.Filled, Predict: predictions.Predict, Rank: predictions.Rank}, nil
 }
 
-func (a *fitAnswer) answer(p *Problem) (*Answer, error) {
-	labels, labelsErr := a.labels(p.Cells.Rows, p.Model.K)
-	centroids, centroidsErr := ratings.AnswerMatrix("centroids", a.Centroids, p.Model.K, p.Cells.Cols)
-	filled, filledErr := ratings.AnswerMatrix("filled", a.Filled, p.Cells.Rows, p.Cells.Cols)
-	return &Answer{Labels: labels, Centroids: centroids, Filled: filled}, errors.Join(labelsErr, centroidsErr, filledErr)
+func checkLabels(labels []int, users, k int) error {
+	if labels != nil && len(labels) != users {
+		return fmt.Errorf(`"labels" has %d entries; want %d, one for each user`, len(labels), users)
+	}
+	if user := slices.IndexFunc(labels, func(label int) bool { return label < 0 || label >= k }); user >= 0 {
+		return fmt.Errorf("labels[%d] is not a whole number from 0 to %d", user, k-1)
+	}
+	return nil
 }
 
-func (a *fitAnswer) labels(users, k int) ([]int, error) {
-	if a.Labels == nil {
-		return nil, nil
+func askMetric(t *study.Trial, program study.Program, a *Answer, truth *Truth) ([]study.Score, error) {
+	clusters, err := a.Clusters(t)
+	if err != nil {
+		return nil, err
 	}
-	if len(a.Labels) != users {
-		return nil, fmt.Errorf(`"labels" has %d entries; want %d, one for each user`, len(a.Labels), users)
+	s, err := a.Scoring(t, truth)
+	if err != nil {
+		return nil, err
 	}
-	labels := make([]int, users)
-	for user, x := range a.Labels {
-		if labels[user] = int(x); ratings.AnswerNumber(labels[user]) != x || x < 0 || labels[user] >= k {
-			return nil, fmt.Errorf("labels[%d] is not a whole number from 0 to %d", user, k-1)
-		}
-	}
-	return labels, nil
+	return s.AskMetric(t, program, clusters)
 }

@@ -3,9 +3,11 @@ package ratings
 import (
 	"fmt"
 	"math"
-	"strconv"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/experiments/ranking"
+	"github.com/cbirlab/cbirlab/experiments/study"
+	"github.com/cbirlab/cbirlab/internal/suggest"
 )
 
 // RequestCells is a table with holes as an outside program receives it: user
@@ -29,43 +31,115 @@ func RequestCellsOf(x *algos.Sparse) RequestCells {
 	return o
 }
 
-// AnswerNumber is a number in an outside program's answer. Anything else
-// becomes NaN, so that the check can say where it is; in a plain float32, null
-// would pass as 0.
-type AnswerNumber float32
+// RowsOf returns the rows of m, which it shares. It keeps nil.
+func RowsOf(m *algos.Matrix) (rows [][]float32) {
+	for i := 0; m != nil && i < m.Rows; i++ {
+		rows = append(rows, m.Row(i))
+	}
+	return rows
+}
+
+// Reply holds the fields of an outside method's answer that both studies know.
+type Reply struct {
+	Filled    [][]float32 `json:"filled"`    // users by cells
+	Functions []string    `json:"functions"` // what it can be asked after the fit
+}
+
+// Predictions is a Reply that has been checked. Any of its parts may be nil.
+type Predictions struct {
+	Filled  *algos.Matrix
+	Predict Predictor
+	Rank    ranking.Scorer
+}
+
+// Check returns what the program offers for the table x.
+func (r *Reply) Check(t *study.Trial, program study.Program, x *algos.Sparse) (p Predictions, err error) {
+	for _, name := range r.Functions {
+		switch name {
+		case "predict":
+			p.Predict = askLater(t, program, name)
+		case "rank":
+			p.Rank = RankBy(askLater(t, program, name), x.Cols)
+		default:
+			return p, fmt.Errorf("it has the unknown function %.40q; %s", name, suggest.Hint(name, []string{"predict", "rank"}))
+		}
+	}
+	// The observed cells may be right even where every guess is on another scale.
+	p.Filled, err = AnswerMatrix("filled", r.Filled, x.Rows, x.Cols, len(x.Value))
+	return p, err
+}
+
+// askedCells is the most cells in one request for predictions. It bounds the
+// temporary arrays of a function such as (p[rows] * q[columns]).sum(1).
+const askedCells = 1 << 16
+
+// askLater returns the predictor that calls one of the functions of the program's last fit.
+func askLater(t *study.Trial, program study.Program, function string) Predictor {
+	type request struct {
+		Call    string  `json:"call"`
+		Rows    []int32 `json:"rows"`
+		Columns []int32 `json:"columns"`
+	}
+	return func(rows, columns []int32, out []float32) error {
+		for from := 0; from < len(rows); from += askedCells {
+			to := min(from+askedCells, len(rows))
+			var reply struct {
+				Values []float32 `json:"values"`
+			}
+			if err := t.Ask(program, request{function, rows[from:to], columns[from:to]}, &reply); err != nil {
+				return fmt.Errorf("in %s: %w", function, err)
+			}
+			if len(reply.Values) != to-from {
+				return fmt.Errorf("bad answer: %s gave %d values for %d cells", function, len(reply.Values), to-from)
+			}
+			copy(out[from:to], reply.Values)
+		}
+		return nil
+	}
+}
 
 // largestAnswer is far beyond any sensible guess at a cell from 0 to 1, and
 // keeps sums of squares finite.
 const largestAnswer = 1e6
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (n *AnswerNumber) UnmarshalJSON(text []byte) error {
-	*n = AnswerNumber(math.NaN())
-	if x, err := strconv.ParseFloat(string(text), 32); err == nil && math.Abs(x) <= largestAnswer {
-		*n = AnswerNumber(x)
+// AnswerMatrix checks the named table of an answer, of whose cells so many are
+// known and the others are guesses. It returns nil if there is no table.
+func AnswerMatrix(name string, table [][]float32, rows, cols, known int) (*algos.Matrix, error) {
+	m, err := matrixOf(name, table, rows, cols)
+	if m == nil {
+		return nil, err
 	}
-	return nil
+	scale := ScaleCheck{count: len(m.Data) - known}
+	if scale.count == 0 {
+		scale.count = known
+	}
+	for at, x := range m.Data {
+		if inRange(x) {
+			continue
+		}
+		if !(math.Abs(float64(x)) <= largestAnswer) {
+			return nil, fmt.Errorf("%s[%d][%d] is not a number within ±%.0f", name, at/cols, at%cols, largestAnswer)
+		}
+		scale.note(x)
+	}
+	return m, scale.Err(fmt.Sprintf("the guesses in %q", name))
 }
 
-// AnswerMatrix checks the named table of an answer. It returns nil if there is none.
-func AnswerMatrix(name string, table [][]AnswerNumber, rows, cols int) (*algos.Matrix, error) {
+func matrixOf(name string, table [][]float32, rows, cols int) (*algos.Matrix, error) {
 	if table == nil {
 		return nil, nil
 	}
 	if len(table) != rows {
 		return nil, fmt.Errorf("%q has %d rows; want %d", name, len(table), rows)
 	}
-	var data []float32
 	for i, row := range table {
 		if len(row) != cols {
 			return nil, fmt.Errorf("%s[%d] has %d cells; want %d", name, i, len(row), cols)
 		}
-		for j, x := range row {
-			if math.IsNaN(float64(x)) {
-				return nil, fmt.Errorf("%s[%d][%d] is not a number within ±%.0f", name, i, j, largestAnswer)
-			}
-			data = append(data, float32(x))
-		}
 	}
-	return &algos.Matrix{Rows: rows, Cols: cols, Data: data}, nil
+	m := algos.NewMatrix(rows, cols)
+	for i, row := range table {
+		copy(m.Row(i), row)
+	}
+	return m, nil
 }
