@@ -1,8 +1,7 @@
-"""Answer cbirlab's incomplete study with one of scikit-learn's imputers."""
+"""scikit-learn's imputers as methods of cbirlab's incomplete study."""
 
 # mypy: disable-error-code="import-untyped"
-import json
-import sys
+from typing import Any
 
 import numpy as np
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
@@ -10,17 +9,11 @@ from sklearn.impute import IterativeImputer, KNNImputer, SimpleImputer
 
 IMPUTERS = {"simple": SimpleImputer, "knn": KNNImputer, "iterative": IterativeImputer}
 
-for line in sys.stdin:
-    request = json.loads(line)
-    table = np.full((request["users"], request["cells"]), np.nan)
-    table[request["rows"], request["columns"]] = request["values"]
+
+def fit(problem: Any, imputer: str, **options: Any) -> dict[str, Any]:
+    table = np.full((problem.users, problem.cells), np.nan)
+    table[problem.rows, problem.columns] = problem.values
     table[:, np.isnan(table).all(axis=0)] = 0.5  # an imputer would drop an empty column
 
-    options = request["parameters"]
-    imputer = IMPUTERS[options.pop("imputer")](**options)
-    if "random_state" in imputer.get_params():
-        imputer.set_params(random_state=request["seed"])
-
     # Given only the filled table, cbirlab clusters it with its own k-means.
-    filled = imputer.fit_transform(table)
-    print(json.dumps({"id": request["id"], "filled": filled.tolist()}), flush=True)
+    return {"filled": IMPUTERS[imputer](**options).fit_transform(table)}

@@ -51,8 +51,8 @@ func TestDocs(t *testing.T) {
 }
 
 func followBlock(t *testing.T, dir, language, title, body string) {
-	if _, err := exec.LookPath("python3"); err != nil && language == "python" {
-		t.Skip("the rest of the page needs python3")
+	if language == "python" && !installed["numpy"]() {
+		t.Skip("the rest of the page needs python3 with NumPy")
 	}
 	if title != "" {
 		if err := os.WriteFile(filepath.Join(dir, title), []byte(body), 0o666); err != nil {

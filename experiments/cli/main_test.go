@@ -2,9 +2,11 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -14,6 +16,12 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"cbirlab": func() { Main() }})
 }
 
+// installed holds the conditions of scripts that need more than Go.
+var installed = map[string]func() bool{
+	"numpy":    sync.OnceValue(func() bool { return exec.Command("python3", "-c", "import numpy").Run() == nil }),
+	"jsonlite": sync.OnceValue(func() bool { return exec.Command("Rscript", "-e", "library(jsonlite)").Run() == nil }),
+}
+
 // TestScripts drives the whole program through the scripts in testdata/script.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -21,7 +29,14 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			photos, err := filepath.Abs("../../sim/photos/testdata/photos")
 			env.Setenv("PHOTOS", photos)
+			env.Setenv("EXAMPLES", filepath.Join(photos, "../../../../examples"))
 			return err
+		},
+		Condition: func(name string) (bool, error) {
+			if installed[name] == nil {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return installed[name](), nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})

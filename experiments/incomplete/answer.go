@@ -73,10 +73,17 @@ func checkAnswer(p *Problem, a *Answer) error {
 	if a.Centroids != nil {
 		k = max(1, a.Centroids.Rows)
 	}
-	if a.Labels != nil && (len(a.Labels) != users || slices.Min(a.Labels) < 0 || slices.Max(a.Labels) >= k) {
-		return fmt.Errorf("the labels must give each of the %d users a cluster from 0 to %d", users, k-1)
+	return cmp.Or(checkLabels(a.Labels, users, k), checkMatrix("centroids", a.Centroids, k, cells), checkMatrix("filled", a.Filled, users, cells))
+}
+
+func checkLabels(labels []int, users, k int) error {
+	if labels != nil && len(labels) != users {
+		return fmt.Errorf(`"labels" has %d entries; want %d, one for each user`, len(labels), users)
 	}
-	return cmp.Or(checkMatrix("centroids", a.Centroids, k, cells), checkMatrix("filled", a.Filled, users, cells))
+	if user := slices.IndexFunc(labels, func(label int) bool { return label < 0 || label >= k }); user >= 0 {
+		return fmt.Errorf("labels[%d] is not a whole number from 0 to %d", user, k-1)
+	}
+	return nil
 }
 
 func checkMatrix(name string, m *algos.Matrix, rows, cols int) error {

@@ -3,7 +3,6 @@ package incomplete
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/experiments/ratings"
@@ -32,20 +31,10 @@ func askMethod(t *study.Trial, program study.Program, p *Problem) (*Answer, erro
 	}
 	predictions, predictionsErr := reply.Check(t, program, p.Cells)
 	centroids, centroidsErr := ratings.AnswerMatrix("centroids", reply.Centroids, p.Model.K, p.Cells.Cols, 0)
-	if err := cmp.Or(checkLabels(reply.Labels, p.Cells.Rows, p.Model.K), centroidsErr, predictionsErr); err != nil {
+	if err := cmp.Or(centroidsErr, predictionsErr); err != nil {
 		return nil, fmt.Errorf("bad answer: %w", err)
 	}
 	return &Answer{Labels: reply.Labels, Centroids: centroids, Filled: predictions.Filled, Predict: predictions.Predict, Rank: predictions.Rank}, nil
-}
-
-func checkLabels(labels []int, users, k int) error {
-	if labels != nil && len(labels) != users {
-		return fmt.Errorf(`"labels" has %d entries; want %d, one for each user`, len(labels), users)
-	}
-	if user := slices.IndexFunc(labels, func(label int) bool { return label < 0 || label >= k }); user >= 0 {
-		return fmt.Errorf("labels[%d] is not a whole number from 0 to %d", user, k-1)
-	}
-	return nil
 }
 
 func askMetric(t *study.Trial, program study.Program, a *Answer, truth *Truth) ([]study.Score, error) {

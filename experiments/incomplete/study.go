@@ -42,7 +42,7 @@ var Study = &study.Study[Settings, *ratings.Data, *Problem, *Answer, *Truth]{
 	Complete:       complete,
 	Metrics:        metrics,
 
-	Outside: study.Outside[Settings, *ratings.Data, *Problem, *Answer, *Truth]{Method: askMethod},
+	Outside: outside,
 	WriteData: func(t *study.Trial, s *Settings, d *ratings.Data, dir string) error {
 		parts, err := s.data.Split(t, d)
 		if err != nil {

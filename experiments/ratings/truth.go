@@ -1,8 +1,6 @@
 package ratings
 
 import (
-	"errors"
-	"math"
 	"slices"
 	"sync"
 
@@ -57,6 +55,7 @@ var blocks = sync.Pool{New: func() any { return new(block) }}
 func (truth *Truth) Guesses(t *study.Trial, predict Predictor, visit func(user int, guesses, actual []float32)) error {
 	hidden, b := truth.Hidden(), blocks.Get().(*block)
 	defer blocks.Put(b)
+	var scale ScaleCheck
 	for from, to := 0, 0; hidden.Start[from] < len(hidden.Value); from = to {
 		first := hidden.Start[from]
 		for to < hidden.Rows && hidden.Start[to]-first < blockCells {
@@ -73,7 +72,7 @@ func (truth *Truth) Guesses(t *study.Trial, predict Predictor, visit func(user i
 		if err := t.Timed(func() error { return predict(b.rows, hidden.Index[first:first+size], b.guesses) }); err != nil {
 			return err
 		}
-		if err := Clamp(b.guesses); err != nil {
+		if err := scale.Clamp(b.guesses); err != nil {
 			return err
 		}
 		for user := from; user < to; user++ {
@@ -82,21 +81,5 @@ func (truth *Truth) Guesses(t *study.Trial, predict Predictor, visit func(user i
 			}
 		}
 	}
-	return nil
-}
-
-// Clamp brings predictions into [0, 1], and refuses one that is not a number.
-func Clamp(guesses []float32) error {
-	for i, guess := range guesses {
-		switch {
-		case math.Float32bits(guess) <= math.Float32bits(1): // from 0 to 1
-		case guess > 1:
-			guesses[i] = 1
-		case guess <= 0:
-			guesses[i] = 0
-		default:
-			return errors.New("bad answer: a prediction is not a number")
-		}
-	}
-	return nil
+	return scale.Err("the predictions")
 }

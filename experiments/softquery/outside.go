@@ -1,12 +1,13 @@
 package softquery
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
+
+var outside = study.Outside[Settings, *ratings.Data, *Problem, *Answer, *Truth]{Data: ratings.AskData[Settings], Method: askMethod, Metric: askMetric}
 
 // softRequest is what an outside program receives: the observed cells, and the
 // soft query system built from them.
@@ -26,10 +27,7 @@ func askMethod(t *study.Trial, program study.Program, p *Problem) (*Answer, erro
 	if err != nil {
 		return nil, err
 	}
-	request := softRequest{RequestCells: ratings.RequestCellsOf(p.Cells), Images: p.Images, System: m.System}
-	for e := range m.Stored.Rows {
-		request.Representatives = append(request.Representatives, m.Stored.Row(e))
-	}
+	request := softRequest{RequestCells: ratings.RequestCellsOf(p.Cells), Images: p.Images, System: m.System, Representatives: ratings.RowsOf(m.Stored)}
 	for _, list := range m.Trust {
 		trusted, closeness, confidence := make([]int, len(list)), make([]float32, len(list)), make([]float32, len(list))
 		for i, trust := range list {
@@ -38,22 +36,30 @@ func askMethod(t *study.Trial, program study.Program, p *Problem) (*Answer, erro
 		request.Trusted = append(request.Trusted, trusted)
 		request.Closeness, request.Confidence = append(request.Closeness, closeness), append(request.Confidence, confidence)
 	}
-	var answer struct {
-		Filled [][]ratings.AnswerNumber `json:"filled"` // users by cells
-	}
-	if err := t.Ask(program, request, &answer); err != nil {
+	var reply ratings.Reply
+	if err := t.Ask(program, request, &reply); err != nil {
 		return nil, err
 	}
-	filled, err := ratings.AnswerMatrix("filled", answer.Filled, p.Cells.Rows, p.Cells.Cols)
+	predictions, err := reply.Check(t, program, p.Cells)
 	if err != nil {
 		return nil, fmt.Errorf("bad answer: %w", err)
 	}
-	if filled == nil {
-		return nil, errors.New(`bad answer: it has no "filled"`)
-	}
-	return &Answer{Profile: func(user int, cells []float32) {
-		for j, v := range filled.Row(user) {
-			cells[j] = min(max(v, 0), 1)
+	a := &Answer{Predict: predictions.Predict, Rank: predictions.Rank}
+	if filled := predictions.Filled; filled != nil && a.Predict == nil {
+		a.Predict = func(rows, columns []int32, out []float32) error {
+			for i, user := range rows {
+				out[i] = filled.Data[int(user)*filled.Cols+int(columns[i])]
+			}
+			return nil
 		}
-	}}, nil
+	}
+	return a, nil
+}
+
+func askMetric(t *study.Trial, program study.Program, a *Answer, truth *Truth) ([]study.Score, error) {
+	s, err := a.Scoring(t, truth)
+	if err != nil {
+		return nil, err
+	}
+	return s.AskMetric(t, program, nil)
 }

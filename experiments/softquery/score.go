@@ -102,17 +102,18 @@ func (truth *Truth) measure(t *study.Trial, a *Answer) (*scores, error) {
 		return s, truth.Guesses(t, a.Predict, func(user int, guesses, _ []float32) { truth.addHidden(s, user, guesses) })
 	}
 	users, cells := truth.Size()
+	var scale ratings.ScaleCheck
 	block := algos.NewMatrix(min(users, 1+blockCells/cells), cells)
 	for from := 0; from < users; from += block.Rows {
 		block.Rows = min(block.Rows, users-from)
-		if err := t.Timed(func() error { return a.profiles(block, from) }); err != nil {
+		if err := t.Timed(func() error { return a.profiles(block, from, &scale) }); err != nil {
 			return nil, err
 		}
 		for row := range block.Rows {
 			truth.add(s, from+row, block.Row(row))
 		}
 	}
-	return s, nil
+	return s, scale.Err("the predictions")
 }
 
 // Scoring returns the answer as the metrics on held-out cells see it.
@@ -147,7 +148,7 @@ func (a *Answer) fromProfiles(cells int) ratings.Predictor {
 }
 
 // profiles fills the block with the memberships of the users from the given one on.
-func (a *Answer) profiles(block *algos.Matrix, from int) error {
+func (a *Answer) profiles(block *algos.Matrix, from int, scale *ratings.ScaleCheck) error {
 	if a.Profile != nil {
 		for row := range block.Rows {
 			a.Profile(from+row, block.Row(row))
@@ -162,5 +163,5 @@ func (a *Answer) profiles(block *algos.Matrix, from int) error {
 	if err := a.Predict(rows, columns, out); err != nil {
 		return err
 	}
-	return ratings.Clamp(out)
+	return scale.Clamp(out)
 }

@@ -46,7 +46,7 @@ var Study = &study.Study[Settings, *ratings.Data, *Problem, *Answer, *Truth]{
 	},
 	Metrics: metrics,
 
-	Outside:     study.Outside[Settings, *ratings.Data, *Problem, *Answer, *Truth]{Method: askMethod},
+	Outside:     outside,
 	WriteData:   writeData,
 	WriteAnswer: ratings.AnswerWriter[Settings](scoring),
 }

@@ -45,7 +45,7 @@ func TestMethodsAnswerInEveryCorner(t *testing.T) {
 			block := &algos.Matrix{Rows: p.Cells.Rows, Cols: p.Cells.Cols, Data: slices.Repeat([]float32{-1}, p.Cells.Rows*p.Cells.Cols)}
 			a, err := Study.Answer(trial, &study.Task{Method: method}, p)
 			if err == nil {
-				err = a.profiles(block, 0)
+				err = a.profiles(block, 0, new(ratings.ScaleCheck))
 			}
 			if err != nil || slices.ContainsFunc(block.Data, func(v float32) bool { return !(v >= 0 && v <= 1+1e-6) }) {
 				t.Errorf("%s, %s: %v, or a membership outside 0 to 1", corner, m.Name, err)

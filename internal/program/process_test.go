@@ -5,7 +5,9 @@ package program
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/binary"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -178,5 +180,25 @@ func TestAProgramsTimeIsWhatItReportsOrElseWhatItUses(t *testing.T) {
 		if got, err := p.Ask(t.Context(), anyCall, struct{}{}, new(testAnswer)); err != nil || got.Seconds() < within[0] || got.Seconds() > within[1] {
 			t.Errorf("request %d took %v, %v; want %v seconds", i+1, got, err, within)
 		}
+	}
+}
+
+func TestAnIdleProgramsChildrenEndWithTheRun(t *testing.T) {
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	// The child holds the pipe, so its end shows as the end of the pipe.
+	messages, held, _ := os.Pipe()
+	defer closeAll(messages)
+	p, err := Start(ctx, shell("sleep 600 & echo started >&2; wait"), Terminal{Echo: held})
+	closeAll(held)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Stop(false)
+	_, _ = messages.Read(make([]byte, 1))
+	hangUp()
+	_ = messages.SetReadDeadline(time.Now().Add(10 * time.Second))
+	if _, err := io.ReadAll(messages); err != nil {
+		t.Errorf("the child lives on: %v", err)
 	}
 }
