@@ -31,9 +31,10 @@ func (p *Plan) Run(ctx context.Context) (*Results, error) {
 
 // execution is one pass of the workers over some jobs.
 type execution struct {
-	plan  *Plan
-	queue queue
-	part  *store.Part // nil if nothing is stored
+	plan     *Plan
+	queue    queue
+	crowding crowding
+	part     *store.Part // nil if nothing is stored
 
 	mu        sync.Mutex
 	meter     *progress.Meter
@@ -73,8 +74,12 @@ func (p *Plan) execute(ctx context.Context, t *table.Table, jobs []job, part *st
 
 	seen := new(histories)
 	group, working := errgroup.WithContext(ctx)
+	e.crowding.messages = e.meter
 	for range size.trials {
-		group.Go(func() error { return e.work(working, p.newWorker(size, seen, false)) })
+		e.crowding.workers = append(e.crowding.workers, p.newWorker(size, seen, false))
+	}
+	for _, w := range e.crowding.workers {
+		group.Go(func() error { return e.work(working, w) })
 	}
 	done := make(chan error, 1)
 	go func() { done <- group.Wait() }()
@@ -105,7 +110,7 @@ func (e *execution) abandon() {
 }
 
 func (e *execution) work(ctx context.Context, w *worker) error {
-	defer w.close()
+	defer e.crowding.close(w)
 	w.part = e.part
 	for b, position := e.queue.next(nil); b != nil; b, position = e.queue.next(b) {
 		j := b.jobs[position]
@@ -124,7 +129,10 @@ func (e *execution) work(ctx context.Context, w *worker) error {
 			if keysOf, err := e.awaitTuning(ctx, j, runner); err != nil {
 				run = table.Run{State: table.Failed, Error: err.Error()}
 			} else {
-				run = w.run(ctx, at, b, position, keysOf, runner >= len(e.plan.Config.Methods))
+				c := e.plan.Config
+				run = e.crowding.run(ctx, w, c.Methods[c.MethodOf(runner)].Name, func() table.Run {
+					return w.run(ctx, at, b, position, keysOf, runner >= len(c.Methods))
+				})
 			}
 			if run.State == table.Failed && ctx.Err() != nil {
 				return ctx.Err() // cut short, which is no fault of the method

@@ -2,6 +2,7 @@ package experiments
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -22,6 +23,7 @@ type worker struct {
 	saveIn   string // a folder for the answers, or ""
 	outsides map[*program.Spec]*outside
 	history  *histories
+	killed   bool        // a process was killed from outside during the last run
 	part     *store.Part // told what functions load; nil if nothing is stored
 
 	metrics []study.MetricTask
@@ -55,6 +57,7 @@ func (w *worker) run(ctx context.Context, at study.Point, b *batch, position, ru
 	t := w.trial(ctx, b, position)
 	scores, err := w.score(t, at, b.jobs[position].point, runner, validation)
 	run := table.Run{State: table.Done, Seconds: t.Spent().Seconds(), Scores: scores}
+	w.killed = errors.Is(err, program.ErrKilled)
 	if err = w.explain(err); err != nil {
 		run.State, run.Error = table.Failed, err.Error()
 	}

@@ -20,6 +20,9 @@ import (
 // grace is how long a process gets to leave by itself.
 const grace = 500 * time.Millisecond
 
+// ErrKilled marks a process that was killed from outside.
+var ErrKilled = errors.New("it was killed, as the system does when memory runs out")
+
 // ErrTimeout marks an answer that did not come in time.
 var ErrTimeout = errors.New("no answer")
 
@@ -183,6 +186,10 @@ func (p *Process) whyEnded(ctx context.Context) error {
 		case <-ctx.Done():
 		case <-time.After(grace):
 		}
+	}
+	// A wrapper script passes its child's signal on as 128 plus its number.
+	if state := p.cmd.ProcessState; strings.Contains(state.String(), syscall.SIGKILL.String()) || state.ExitCode() == 128+int(syscall.SIGKILL) {
+		return fmt.Errorf("the program ended without an answer: %w", ErrKilled)
 	}
 	return fmt.Errorf("the program ended without an answer (%s)", p.cmd.ProcessState)
 }
