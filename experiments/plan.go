@@ -40,6 +40,7 @@ func NewPlan(ctx context.Context, c *Config, o Options) (*Plan, error) {
 	for _, metric := range c.Scored {
 		p.inputs.Metrics = append(p.inputs.Metrics, c.Study.Metrics[metric].Name)
 	}
+	p.inputs.NamedMetrics = c.NamesMetrics()
 	idle, err := c.CheckEffects()
 	if err = cmp.Or(err, checkPlain(c)); err != nil {
 		return nil, err
@@ -47,6 +48,10 @@ func NewPlan(ctx context.Context, c *Config, o Options) (*Plan, error) {
 	if err := checkPrograms(ctx, c); err != nil {
 		return nil, err
 	}
+	if err := p.suitDefaults(); err != nil {
+		return nil, err
+	}
+	c = p.Config
 	for point := range c.Points() {
 		needed, err := p.check(point)
 		if err != nil && len(c.Sweep) > 0 {

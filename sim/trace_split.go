@@ -121,15 +121,3 @@ func MergePatterns(patterns []retrieval.Pattern) (merged []retrieval.Pattern) {
 	}
 	return merged
 }
-
-// CheckHoldOut reports whether HoldOut can split the trace.
-func CheckHoldOut(trace []retrieval.Pattern) error {
-	_, _, err := HoldOut(trace, 0.5, Stream(0, 0, ""))
-	return err
-}
-
-// HoldOut is SplitTrace with SplitRandom.
-func HoldOut(trace []retrieval.Pattern, share float64, rng *rand.Rand) (train, test []retrieval.Pattern, err error) {
-	a, b, err := SplitTrace(Trace{Patterns: trace}, SplitOptions{Kind: SplitRandom, Holdout: share}, rng)
-	return a.Patterns, b.Patterns, err
-}

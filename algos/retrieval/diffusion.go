@@ -11,7 +11,7 @@ import (
 const RankDiffusion Ranker = "diffusion"
 
 var diffusionRanker = RankerInfo{
-	Name: RankDiffusion, NeedsShares: true,
+	Name: RankDiffusion, UsesLog: true, UsesFeatures: true, NeedsShares: true,
 	Score: "minus the distance in a space learned from the log, plus a bonus for images that the log links to the query",
 	build: func(m *MMM, _ SearchOptions) ranking { return oneByOne{m, newDiffusion(m).best} },
 }

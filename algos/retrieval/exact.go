@@ -14,12 +14,14 @@ const (
 )
 
 var cosineRanker = RankerInfo{
-	Name: RankCosine, Score: "the cosine of the angle between the two vectors, from -1 to 1",
+	Name: RankCosine, UsesFeatures: true,
+	Score: "the cosine of the angle between the two vectors, from -1 to 1",
 	build: func(m *MMM, _ SearchOptions) ranking { return newExactRanker(m.ImageIndex, cosine) },
 }
 
 var l2Ranker = RankerInfo{
-	Name: RankL2, Score: "minus the Euclidean distance between the two vectors",
+	Name: RankL2, UsesFeatures: true,
+	Score: "minus the Euclidean distance between the two vectors",
 	build: func(m *MMM, _ SearchOptions) ranking { return newExactRanker(m.ImageIndex, euclidean) },
 }
 

@@ -12,7 +12,7 @@ import (
 const RankFeatures Ranker = "features"
 
 var featuresRanker = RankerInfo{
-	Name: RankFeatures, NeedsShares: true,
+	Name: RankFeatures, UsesFeatures: true, NeedsShares: true,
 	Score: "the feature score of Eq. 7-9, which is highest for a copy of the query",
 	build: func(m *MMM, o SearchOptions) ranking {
 		table := newFeatureTable(m.shares())

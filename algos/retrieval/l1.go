@@ -12,7 +12,7 @@ import (
 const RankL1 Ranker = "l1"
 
 var l1Ranker = RankerInfo{
-	Name: RankL1, NeedsShares: true,
+	Name: RankL1, UsesFeatures: true, NeedsShares: true,
 	Score: "minus the L1 distance between the two images' features, each divided by its sum",
 	build: func(m *MMM, _ SearchOptions) ranking { return oneByOne{m, newL1Search(m.ImageIndex).nearest} },
 }

@@ -17,7 +17,7 @@ const (
 )
 
 var manifoldRanker = RankerInfo{
-	Name:  RankManifold,
+	Name: RankManifold, UsesLog: true, UsesFeatures: true,
 	Score: "the mass that spreads from the query to the image, over nearest neighbours and the log",
 	build: buildManifold,
 }

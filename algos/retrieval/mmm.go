@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/cbirlab/cbirlab/algos/partition"
 )
@@ -19,10 +18,8 @@ type MMM struct {
 	*ImageIndex
 	Trace []Pattern
 
-	start    []int32 // image i lies in the patterns holder[start[i]:start[i+1]]
-	holder   []int32
-	coAccess func() partition.Links
-	built    sync.Map
+	start  []int32 // image i lies in the patterns holder[start[i]:start[i+1]]
+	holder []int32
 }
 
 // NewMMM builds the model of a trace, which must not change afterwards.
@@ -54,7 +51,6 @@ func NewMMM(index *ImageIndex, trace []Pattern) (*MMM, error) {
 			next[i]++
 		}
 	}
-	m.coAccess = sync.OnceValue(m.countCoAccess)
 	return m, nil
 }
 
@@ -115,16 +111,17 @@ func (m *MMM) affinity(a, b int) float64 {
 
 // Adaptive chooses databases for one query, with no fixed clusters: the image's
 // own, then those that hold most of its affinity, then those most often accessed
-// with its own. To choose, it reads the image's row of Eq. 4; outside counts the
-// images of that row that lie in no chosen database.
-func (m *MMM) Adaptive(image, capacity int) (databases []int, outside int, err error) {
-	if image < 0 || image >= len(m.Database) || capacity < 1 {
+// with its own, which coAccess gives as CoAccess does. To choose, it reads the
+// image's row of Eq. 4; outside counts the images of that row that lie in no chosen
+// database.
+func (m *MMM) Adaptive(image, capacity int, coAccess partition.Links) (databases []int, outside int, err error) {
+	if image < 0 || image >= len(m.Database) || capacity < 1 || len(coAccess) != m.Databases {
 		return nil, 0, fmt.Errorf("cannot choose %d databases for image %d of %d", capacity, image, len(m.Database))
 	}
 	home := m.Database[image]
 	pull, count := make([]Hit, m.Databases), make([]int, m.Databases)
 	for d := range pull {
-		pull[d] = Hit{Image: d, tie: m.CoAccess()[home][d]}
+		pull[d] = Hit{Image: d, tie: coAccess[home][d]}
 	}
 	s := m.scanner()
 	defer m.scratch.Put(s)

@@ -180,12 +180,12 @@ func TestMMMWorkedQueries(t *testing.T) {
 				nearMMM(t, "ranking", imagesOf(hits), c.ranking)
 			}
 		}
-		databases, _, _ := m.Adaptive(want.Image, cases.Model.Capacity)
+		databases, _, _ := m.Adaptive(want.Image, cases.Model.Capacity, m.CoAccess())
 		slices.Sort(databases)
 		nearMMM(t, "adaptive", databases, want.Adaptive)
 	}
 	// Image 1 shares patterns with 0 to 3 and 8 to 10, which are searched, and with 6.
-	if _, outside, _ := m.Adaptive(1, 2); outside != 1 {
+	if _, outside, _ := m.Adaptive(1, 2, m.CoAccess()); outside != 1 {
 		t.Errorf("adaptive reads %d images outside its databases, want 1", outside)
 	}
 }

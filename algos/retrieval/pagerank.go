@@ -12,7 +12,7 @@ const (
 )
 
 var pageRankRanker = RankerInfo{
-	Name: RankPageRank, NeedsLog: true,
+	Name: RankPageRank, UsesLog: true,
 	Score: "the share of its time that a random walk over the log, from the query, spends on the image",
 	build: buildPageRank,
 }

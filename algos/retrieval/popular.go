@@ -9,7 +9,8 @@ import (
 const RankPopular Ranker = "popular"
 
 var popularRanker = RankerInfo{
-	Name: RankPopular, NeedsLog: true, Score: "how often the log accessed the image, whatever the query",
+	Name: RankPopular, UsesLog: true,
+	Score: "how often the log accessed the image, whatever the query",
 	build: func(m *MMM, _ SearchOptions) ranking {
 		p := m.popularity()
 		return oneByOne{m, func(s *scanner, q query, top int) []Hit {

@@ -30,8 +30,8 @@ type RankerInfo struct {
 	Score string
 	// NeedsShares is set if the ranker refuses signed vectors.
 	NeedsShares bool
-	// NeedsLog is set if it ranks by the log alone, and so says nothing without one.
-	NeedsLog bool
+	// UsesLog and UsesFeatures say what the ranker reads.
+	UsesLog, UsesFeatures bool
 
 	// build does all the work that does not depend on the query.
 	build func(m *MMM, o SearchOptions) ranking
@@ -88,7 +88,6 @@ func (r Ranker) Info() RankerInfo {
 
 // SearchOptions chooses a ranker, and the reading of Eq. 7-9 for those that use them.
 type SearchOptions struct {
-	Top    int // how many images to return at most
 	Ranker Ranker
 	// Clamp raises the negative factors of Eq. 7-8 to 0; the paper keeps them.
 	Clamp bool

@@ -151,10 +151,8 @@ func (m *MMM) stepAffinities() []float64 {
 }
 
 // CoAccess returns, for every two databases, the number of pairs of their images
-// that share a pattern. The caller must not change it.
-func (m *MMM) CoAccess() partition.Links { return m.coAccess() }
-
-func (m *MMM) countCoAccess() partition.Links {
+// that share a pattern.
+func (m *MMM) CoAccess() partition.Links {
 	return m.sumPairs(nil, func(a, b *visit) float64 { return float64(a.images * b.images) })
 }
 

@@ -9,7 +9,7 @@ const (
 )
 
 var mmmRanker = RankerInfo{
-	Name: RankMMM, NeedsShares: true,
+	Name: RankMMM, UsesLog: true, UsesFeatures: true, NeedsShares: true,
 	Score: "Eq. 7-9: the chance of being accessed with the query, times the feature score; it is 0 for images never accessed with it",
 	build: func(m *MMM, o SearchOptions) ranking {
 		r := &transitionRanker{m, o, m.inTieOrder(), newFeatureTable(m.shares())}
@@ -18,7 +18,7 @@ var mmmRanker = RankerInfo{
 }
 
 var affinityRanker = RankerInfo{
-	Name: RankAffinity, NeedsLog: true,
+	Name: RankAffinity, UsesLog: true,
 	Score: "the image's share of all that was accessed with the query",
 	build: func(m *MMM, o SearchOptions) ranking {
 		r := &transitionRanker{m, o, m.inTieOrder(), nil}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos/features"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/experiments"
 	"github.com/cbirlab/cbirlab/experiments/cli/internal/gallery"
 	"github.com/cbirlab/cbirlab/experiments/mmm"
 	"github.com/cbirlab/cbirlab/internal/delimited"
@@ -31,7 +33,7 @@ type searchRun struct {
 	html, photos string
 
 	*mmm.ImageSearch
-	places  map[string]int // of the table's ids
+	rows    map[string]int // of the ids; nil for a single query, which looks through them
 	out     *delimited.Writer
 	several bool // so the output names each row's query
 	page    gallery.Page
@@ -40,25 +42,29 @@ type searchRun struct {
 func searchCommand() *cobra.Command {
 	var r searchRun
 	cmd := &cobra.Command{
-		Use:   "search IMAGE... --table FILE [--trace FILE]",
+		Use:   "search IMAGE... [--table FILE] [--vectors FILE] [--trace FILE]",
 		Short: "Find the images most like a known image or a new photo",
 		Long: `Rank images against a query and print image,database,score, best first.
 
-IMAGE is an id in the table, or the path of a new photo. With several, or with -
-to read one from each line of standard input, the model is built once and a first
-column names the query. A known image searches the databases that the method
-chooses. A new photo searches them all, as does any query without --trace.
+IMAGE is an id in the table, or the path of a new photo. With --vectors and no
+table, the ids are the rows, from 0. With several, or with - to read one from each
+line of standard input, the model is built once and a first column names the query.
+
+Every database is searched, unless --method or --capacity asks for fewer. The
+ranker is cosine for --vectors and for signed features, pagerank for a log with no
+features, and otherwise diffusion.
 
 The system of Shyu et al. (2004) is --method greedy --ranker mmm.`,
 		Example: "  cbirlab search photos/beach/104.jpg --table table.csv --trace trace.csv --html found.html\n" +
+			"  cbirlab search 17 --vectors embeddings.npy\n" +
 			"  cbirlab search - --table table.csv --trace trace.csv --top 5 < queries.txt",
 		RunE: r.run,
 	}
-	r.register(cmd, "adaptive", mmm.ImageMethods())
+	r.register(cmd, "serial", mmm.ImageMethods())
 	flags := cmd.Flags()
-	flags.IntVar(&r.job.Capacity, "capacity", 0, "most databases that a query searches (default: a third of them, and at least 4)")
+	flags.IntVar(&r.job.Capacity, "capacity", 0, "most databases that a query searches; alone, it implies --method adaptive (default: a third of them, and at least 4)")
 	flags.IntVar(&r.top, "top", 20, "images to list for each query")
-	flags.StringVar(&r.ranker, "ranker", string(retrieval.RankDiffusion), "one of "+strings.Join(rankerNames(), ", "))
+	flags.StringVar(&r.ranker, "ranker", "", "one of "+strings.Join(rankerNames(), ", ")+" (default: the one that suits the files)")
 	flags.Float64Var(&r.colourFloor, "colour-floor", features.DefaultColourFloor, "for a new photo: the value that the table was made with")
 	flags.StringVar(&r.html, "html", "", "also write a self-contained page of thumbnails to this `file`")
 	flags.StringVar(&r.photos, "photos", "", "the `folder` that ids are paths from (default: here, then the table's folder)")
@@ -79,49 +85,67 @@ func (r *searchRun) check(cmd *cobra.Command, args []string) error {
 		return errors.New("search needs an IMAGE: an id in the table, a photo, or - for standard input")
 	case r.top < 1:
 		return fmt.Errorf("--top %d is not allowed; expected 1 or more", r.top)
-	case !slices.Contains(rankerNames(), strings.ToLower(r.ranker)):
+	case cmd.Flags().Changed("ranker") && !slices.Contains(rankerNames(), strings.ToLower(r.ranker)):
 		return fmt.Errorf("--ranker %q is not allowed; %s", r.ranker, suggest.Hint(r.ranker, rankerNames()))
 	case r.html != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(r.html))):
 		return fmt.Errorf("--html %s is not allowed; the page's name must end in .html", r.html)
 	case r.html != "" && r.top >= gallery.MaxPhotos/len(args):
 		return fmt.Errorf("--html shows at most %d photos; lower --top", gallery.MaxPhotos)
-	case r.job.Trace == "" && cmd.Flags().Changed("method") && !strings.EqualFold(r.job.Method, "serial"):
+	case r.job.Trace == "" && !strings.EqualFold(r.job.Method, "serial"):
 		return fmt.Errorf("--method %s needs --trace FILE, a query log", r.job.Method)
+	case cmd.Flags().Changed("capacity") && r.job.Trace == "":
+		return errors.New("--capacity needs --trace FILE, a query log to choose the databases by")
+	case cmd.Flags().Changed("capacity") && cmd.Flags().Changed("method") && strings.EqualFold(r.job.Method, "serial"):
+		return errors.New("--capacity has no effect with --method serial, which searches every database")
 	}
-	return cmp.Or(checkColourFloor(r.colourFloor), checkOutput("--html", r.html, r.job.Table), checkOutput("--html", r.html, r.job.Trace))
+	return cmp.Or(r.imageFlags.check(cmd), checkColourFloor(r.colourFloor),
+		checkOutput("--html", r.html, r.job.Table), checkOutput("--html", r.html, r.job.Trace), checkOutput("--html", r.html, r.job.Vectors))
+}
+
+// open reads the files and builds the model. The user's --set overrides --ranker.
+func (r *searchRun) open(cmd *cobra.Command) (err error) {
+	if cmd.Flags().Changed("capacity") && !cmd.Flags().Changed("method") {
+		r.job.Method = "adaptive"
+	}
+	if r.ranker != "" {
+		r.job.Sets = slices.Insert(r.job.Sets, 0, "model.ranker="+r.ranker)
+	}
+	defer showLife(cmd.ErrOrStderr(), "building the model")()
+	r.ImageSearch, err = r.job.Open(cmd.Context(), experiments.Options{Messages: cmd.ErrOrStderr()})
+	return err
 }
 
 func (r *searchRun) run(cmd *cobra.Command, args []string) (err error) {
 	if err := r.check(cmd, args); err != nil {
 		return err
 	}
-	if r.job.Trace == "" {
-		r.job.Method = "serial"
-	}
-	if r.ImageSearch, err = r.open(cmd, "model.ranker="+r.ranker); err != nil {
+	if err := r.open(cmd); err != nil {
 		return err
 	}
-	r.places = make(map[string]int, len(r.Table.Images))
-	for i, id := range r.Table.Images {
-		r.places[id] = i
-	}
 	fromInput := slices.Equal(args, []string{"-"})
-	queries := make([]retrieval.ImageQuery, len(args))
-	for u := 0; u < len(args) && !fromInput; u++ {
-		if queries[u], err = r.query(args[u]); err != nil {
-			return err
+	r.out, r.several = delimited.NewWriter(cmd.OutOrStdout()), fromInput || len(args) > 1
+	if r.several {
+		r.rows = make(map[string]int, len(r.Table.Images))
+		for i, id := range r.Table.Images {
+			r.rows[id] = i
 		}
 	}
-	r.out, r.several = delimited.NewWriter(cmd.OutOrStdout()), fromInput || len(args) > 1
+	var pending queryBatch
+	for u := 0; u < len(args) && !fromInput; u++ {
+		q, err := r.query(args[u])
+		if err != nil {
+			return err
+		}
+		pending.add(args[u], q)
+	}
 	if r.several {
 		r.out.Text("query")
 	}
 	r.out.Header("image", "database", "score")
 	if fromInput {
 		err = r.answerLines(cmd)
-	}
-	for u := 0; u < len(args) && !fromInput && err == nil; u++ {
-		err = r.answer(cmd, args[u], queries[u])
+	} else {
+		err = r.answer(cmd, pending)
 	}
 	if len(r.page.Sections) > 0 {
 		err = errors.Join(err, r.writePage(cmd))
@@ -129,25 +153,48 @@ func (r *searchRun) run(cmd *cobra.Command, args []string) (err error) {
 	return cmp.Or(err, r.out.Flush())
 }
 
-// answerLines answers each line as it comes. A bad one is reported, and the rest
-// are still answered.
+// queryBatch holds queries that are searched together, with the names that the user gave.
+type queryBatch struct {
+	names   []string
+	queries []retrieval.ImageQuery
+}
+
+func (b *queryBatch) add(name string, q retrieval.ImageQuery) {
+	b.names, b.queries = append(b.names, name), append(b.queries, q)
+}
+
+// answerLines searches together the lines that have arrived, and never waits for
+// more while one is unanswered. A bad line is reported, and the rest are still answered.
 func (r *searchRun) answerLines(cmd *cobra.Command) error {
-	lines, bad := bufio.NewScanner(cmd.InOrStdin()), 0
-	for n := 1; lines.Scan(); n++ {
-		name := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
-		if name == "" {
-			continue
+	const longestLine = 64 << 10
+	input, bad := bufio.NewReaderSize(cmd.InOrStdin(), longestLine), 0
+	var pending queryBatch
+	var readErr error
+	for n := 1; readErr == nil; n++ {
+		var line []byte
+		line, readErr = input.ReadSlice('\n')
+		name := strings.TrimSpace(strings.TrimPrefix(string(line), "\ufeff"))
+		if errors.Is(readErr, bufio.ErrBufferFull) {
+			name, readErr = "", fmt.Errorf("line %d is longer than %d KiB", n, longestLine>>10)
 		}
-		q, err := r.query(name)
-		if err != nil {
-			fmt.Fprintf(cmd.ErrOrStderr(), "standard input, line %d: %v\n", n, err)
-			bad++
-		} else if err := r.answer(cmd, name, q); err != nil {
-			return err
+		if name != "" {
+			if q, err := r.query(name); err != nil {
+				fmt.Fprintf(cmd.ErrOrStderr(), "standard input, line %d: %v\n", n, err)
+				bad++
+			} else {
+				pending.add(name, q)
+			}
+		}
+		arrived, _ := input.Peek(input.Buffered()) // this reads nothing, so it cannot fail
+		if readErr != nil || !slices.Contains(arrived, '\n') {
+			if err := r.answer(cmd, pending); err != nil {
+				return err
+			}
+			pending = queryBatch{}
 		}
 	}
-	if err := lines.Err(); err != nil {
-		return fmt.Errorf("standard input: %w", err)
+	if !errors.Is(readErr, io.EOF) {
+		return fmt.Errorf("standard input: %w", readErr)
 	}
 	if bad > 0 {
 		return fmt.Errorf("%s could not be answered", delimited.Count(bad, "query"))
@@ -155,20 +202,24 @@ func (r *searchRun) answerLines(cmd *cobra.Command) error {
 	return nil
 }
 
-// query finds an id in the table, or else measures the photo of that name.
+// query finds an id in the table, or else the photo of that name, which is either
+// one of the table's under another path or a new one.
 func (r *searchRun) query(name string) (retrieval.ImageQuery, error) {
-	for _, id := range []string{name, filepath.ToSlash(filepath.Clean(name))} {
-		if i, known := r.places[id]; known {
-			return retrieval.ImageQuery{Image: i}, nil
-		}
+	row, known := r.rows[name]
+	if r.rows == nil {
+		row = slices.Index(r.Table.Images, name)
+		known = row >= 0
 	}
-	q := retrieval.ImageQuery{Image: -1}
+	if known {
+		return retrieval.ImageQuery{Image: row}, nil
+	}
+	source := cmp.Or(r.job.Table, r.job.Vectors, r.job.Trace)
 	if _, err := os.Stat(name); err != nil {
-		return q, fmt.Errorf("%.200q is neither an image of %s nor a file; %s", name, r.job.Table, suggest.Hint(name, r.Table.Images))
+		return retrieval.ImageQuery{}, fmt.Errorf("%.200q is neither an image of %s nor a file; %s", name, source, suggest.Hint(name, r.Table.Images))
 	}
 	measure := sync.OnceValues(func() ([]float32, error) {
 		if !slices.EqualFunc(r.Table.Features, features.ImageFeatureNames(), strings.EqualFold) {
-			return nil, fmt.Errorf("%s is not in %s, and a new photo needs a table with the columns that cbirlab features writes", name, r.job.Table)
+			return nil, fmt.Errorf("%s is not in %s, and a new photo needs a table with the columns that cbirlab features writes", name, source)
 		}
 		photo, err := photos.ReadPhoto(name)
 		if err != nil {
@@ -176,23 +227,36 @@ func (r *searchRun) query(name string) (retrieval.ImageQuery, error) {
 		}
 		return features.MeasureImage(photo).Normalised(r.colourFloor), nil
 	})
-	i, known := photos.Known(name, r.job.Table, r.Table.Images, func(row int) bool {
+	// Features of the user's own cannot be measured here, so the path alone decides.
+	sameFeatures := func(row int) bool {
 		measured, err := measure()
-		return err == nil && slices.Equal(measured, r.Table.Corpus.Features.Row(row))
-	})
-	if known {
-		return retrieval.ImageQuery{Image: i}, nil
+		return err != nil || slices.EqualFunc(measured, r.Table.Corpus.Features.Row(row), func(a, b float32) bool { return max(a-b, b-a) < 1e-4 })
 	}
-	var err error
-	q.Features, err = measure()
-	return q, err
+	if row, known := photos.Known(name, source, r.Table.Images, sameFeatures); known {
+		return retrieval.ImageQuery{Image: row}, nil
+	}
+	measured, err := measure()
+	return retrieval.ImageQuery{Image: -1, Features: measured}, err
 }
 
-func (r *searchRun) answer(cmd *cobra.Command, name string, q retrieval.ImageQuery) error {
-	hits, databases, err := r.Search(q, r.top)
-	if err != nil {
-		return err
+func (r *searchRun) answer(cmd *cobra.Command, b queryBatch) error {
+	for size := mmm.BatchSize(r.top); len(b.queries) > 0; {
+		n := min(size, len(b.queries))
+		found, err := r.Search(b.queries[:n], r.top)
+		if err != nil {
+			return err
+		}
+		for u, hits := range found {
+			if err := r.print(cmd, b.names[u], b.queries[u], hits); err != nil {
+				return err
+			}
+		}
+		b = queryBatch{b.names[n:], b.queries[n:]}
 	}
+	return nil
+}
+
+func (r *searchRun) print(cmd *cobra.Command, name string, q retrieval.ImageQuery, hits []retrieval.Hit) error {
 	for _, hit := range hits {
 		if r.several {
 			r.out.Text(name)
@@ -209,12 +273,12 @@ func (r *searchRun) answer(cmd *cobra.Command, name string, q retrieval.ImageQue
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s is not in the table, so it is a new photo\n", name)
 	}
 	if !r.several {
-		fmt.Fprintln(cmd.ErrOrStderr(), r.searched(databases))
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s; ranked by %s\n", r.searched(q.Databases), r.Ranker)
 	}
 	if r.html == "" {
 		return nil
 	}
-	return r.addToPage(name, q, hits, r.searched(databases))
+	return r.addToPage(name, q, hits, r.searched(q.Databases))
 }
 
 func (r *searchRun) databaseOf(image int) string {

@@ -71,7 +71,7 @@ func (r *searchRun) writePage(cmd *cobra.Command) error {
 		fmt.Fprintf(cmd.ErrOrStderr(), "no thumbnail for %s (%v); --photos names the folder that ids are paths from\n",
 			delimited.Count(len(missing), "image"), missing[0])
 	}
-	ranker := retrieval.Ranker(strings.ToLower(r.ranker)).Info()
+	ranker := r.Ranker.Info()
 	r.page.Ranker, r.page.Score, r.page.Dir = string(ranker.Name), ranker.Score, filepath.Dir(r.html)
 	return failed(replace.File(r.html, r.page.Write))
 }

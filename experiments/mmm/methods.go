@@ -2,7 +2,6 @@ package mmm
 
 import (
 	"github.com/cbirlab/cbirlab/algos/partition"
-	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
@@ -18,12 +17,15 @@ var methods = []Method{
 	pinned("random", "Random", "clusters of shuffled databases", nil, study.Plain(clusterAtRandom)),
 	{MethodInfo: study.MethodInfo{Name: "planted", Label: "Planted groups", Help: "the generator's groups, whatever the capacity", Reference: true, Reads: rankingKeys}, Fit: study.WithTruth(clusterAsPlanted)},
 	pinned("coaccess", "Co-access", "clusters the databases whose images are accessed together", nil, study.Plain(clusterByCoAccess)),
-	pinned("adaptive", "Adaptive", "no Clusters: each query searches the databases that hold most of its affinity", nil, study.Plain(searchAdaptively)),
+	pinned("adaptive", "Adaptive", "no clusters: each query searches the databases that hold most of its affinity", nil, study.Plain(searchAdaptively)),
 }
 
 // rankingKeys are the model keys that affect every method: phi_access follows
 // model.adjust, and the others say how the images searched are ranked.
 var rankingKeys = []string{"model.adjust", "model.ranker", "model.factor", "model.order", "model.cold"}
+
+// similarityMethods cut the similarity of Eq. 1-3, which signed vectors do not have.
+var similarityMethods = []string{"greedy", "pruned", "branch", "single", "complete", "average", "exact"}
 
 // pinned returns a method whose published numbers follow from the order in which
 // the split leaves the images. Any other method gets them shuffled.
@@ -31,42 +33,21 @@ func pinned(name, label, help string, reads []string, fit study.Fit[*Problem, *A
 	return Method{MethodInfo: study.MethodInfo{Name: name, Label: label, Help: help, Reads: reads, KeepsOrder: true}, Fit: fit}
 }
 
-type (
-	similarityInput struct {
-		task   *Task
-		adjust retrieval.Adjustment
-	}
-	serialInput struct {
-		task    *Task
-		options retrieval.SearchOptions
-	}
-)
-
-var (
-	modelStage = study.NewStage(func(_ *study.Trial, task *Task) (*retrieval.MMM, error) {
-		return retrieval.NewMMM(task.Index, task.Train)
-	})
-	similarityStage = study.NewStage(func(t *study.Trial, in similarityInput) (partition.Links, error) {
-		model, err := in.task.MMM(t)
-		if err != nil {
-			return nil, err
-		}
-		return model.Similarity(in.adjust)
-	})
-	serialStage = study.NewStage(func(t *study.Trial, in serialInput) ([][]int, error) { return in.task.rank(t, nil, in.options) })
-)
-
-// MMM returns the Markov Model Mediator of the task's corpus and training log.
-func (task *Task) MMM(t *study.Trial) (*retrieval.MMM, error) { return modelStage.Get(t, task) }
-
 func searchSerially(t *study.Trial, p *Problem) (*Answer, error) {
-	rankings, err := serialStage.Get(t, serialInput{p.Task, p.searchOptions()})
+	if p.unranked {
+		return &Answer{Route: func(int) ([]int, int, error) { return nil, 0, nil }}, nil
+	}
+	rankings, err := serialStage.Get(t, serialInput{searcherInput{p.Task, p.searchOptions()}, p.Top})
 	return &Answer{Rankings: rankings}, err
 }
 
 func searchAdaptively(t *study.Trial, p *Problem) (*Answer, error) {
 	model, err := p.MMM(t)
-	return &Answer{Route: func(image int) ([]int, int, error) { return model.Adaptive(image, p.Capacity) }}, err
+	if err != nil {
+		return nil, err
+	}
+	coAccess, err := coAccessStage.Get(t, p.Task)
+	return &Answer{Route: func(image int) ([]int, int, error) { return model.Adaptive(image, p.Capacity, coAccess) }}, err
 }
 
 // BySimilarity makes the Fit of a method that cuts the similarity of Eq. 1-3 into clusters.
@@ -82,11 +63,11 @@ func BySimilarity(cut func(s partition.Links, capacity int) ([]int, error)) stud
 }
 
 func clusterByCoAccess(t *study.Trial, p *Problem) (*Answer, error) {
-	model, err := p.MMM(t)
+	coAccess, err := coAccessStage.Get(t, p.Task)
 	if err != nil {
 		return nil, err
 	}
-	clusters, err := model.CoAccess().Refined(p.Capacity)
+	clusters, err := coAccess.Refined(p.Capacity)
 	return &Answer{Clusters: clusters}, err
 }
 

@@ -1,17 +1,19 @@
 package mmm
 
 import (
-	"github.com/cbirlab/cbirlab/algos"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/experiments/ranking"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
-var metrics = []Metric{
+var metrics = append([]Metric{
 	{MetricInfo: study.MetricInfo{Name: "accuracy", Label: "Accuracy", Unit: "%", Better: study.Higher, Floor: 0.05,
-		Help: "share of the top images that are relevant; over all scopes, the mean of the five"}, Score: byScope(func(own, _ float64) float64 { return own })},
+		Help: "share of the top images that are relevant; over all scopes, the mean of the five"}, Score: accuracy},
 	{MetricInfo: study.MetricInfo{Name: "serial_accuracy", Label: "Accuracy of MMM Serial", Unit: "%", Better: study.Higher, Floor: 0.05,
-		Help: "accuracy of Eq. 7-9 over the whole corpus, on the same queries"}, Score: byScope(func(_, serial float64) float64 { return serial })},
+		Help: "accuracy of Eq. 7-9 over the whole corpus, on the same queries"}, Score: serialAccuracy},
 	{MetricInfo: study.MetricInfo{Name: "loss", Label: "Loss against MMM Serial", Unit: "points", Better: study.Lower, Floor: 0.1,
-		Help: "serial_accuracy minus accuracy"}, Score: byScope(func(own, serial float64) float64 { return serial - own })},
+		Help: "serial_accuracy minus accuracy"}, Score: loss},
 	{MetricInfo: study.MetricInfo{Name: "cost", Label: "Cost", Unit: "% of the corpus", Better: study.Lower, Floor: 0.05,
 		Help: "mean share of the images that a query reads"}, Score: cost},
 	{MetricInfo: study.MetricInfo{Name: "switches", Label: "Cluster switches", Unit: "per query", Better: study.Lower, Floor: 0.005,
@@ -20,63 +22,21 @@ var metrics = []Metric{
 		Help: "agreement of the clusters with the planted groups"}, Score: adjustedRand},
 	{MetricInfo: study.MetricInfo{Name: "phi_access", Label: "Correlation of phi with accesses", Better: study.Higher, Floor: 0.01,
 		Help: "Spearman correlation of the databases' stationary probabilities with their counts of accesses"}, Score: phiAgainstAccesses},
+	{MetricInfo: study.MetricInfo{Name: "ceiling", Label: "Accuracy of a perfect ranking", Unit: "%", Better: study.Higher, Floor: 0.05,
+		Help: "the highest accuracy that any method could have; it is below 100 where few images are relevant"}, Score: ceiling},
+}, rankingMetrics()...)
+
+// readsRankings reports whether the named metric may depend on a method's rankings.
+func readsRankings(metric string) bool {
+	return !slices.Contains([]string{"serial_accuracy", "cost", "switches", "ari", "phi_access", "ceiling"}, metric)
 }
 
-// tallies holds the counts of an answer, and of MMM Serial on the same clusters.
-type tallies struct{ own, serial []scopeTally }
-
-// byScope makes a metric of a figure that follows from an answer's accuracy and MMM
-// Serial's. It is reported for each scope and cluster.
-func byScope(figure func(own, serial float64) float64) func(*study.Trial, *Answer, *Truth) ([]study.Score, error) {
-	return func(t *study.Trial, a *Answer, truth *Truth) ([]study.Score, error) {
-		if a.tallies == nil {
-			serial, err := searchSerially(t, truth.serial)
-			if err != nil {
-				return nil, err
-			}
-			a.tallies = &tallies{truth.tally(a.Rankings, a.Clusters), truth.tally(serial.Rankings, a.Clusters)}
-		}
-		var scores []study.Score
-		for cluster, own := range a.tallies.own {
-			for scope := 0; scope <= widestScope; scope += scopeStep {
-				value := figure(own.accuracy(scope), a.tallies.serial[cluster].accuracy(scope))
-				scores = append(scores, study.Score{Value: value, At: [study.MaxAxes]int{scope, cluster}})
-			}
-		}
-		return scores, nil
+// rankingMetrics are those that the studies of ratings have too, and precision. On
+// simulated data they are scored only if the config asks for them.
+func rankingMetrics() (list []Metric) {
+	precision := ranking.Measure{Name: "precision", Label: "Precision", Help: "share of the first score.top ranks that are relevant", Of: ranking.Result.Precision}
+	for _, m := range slices.Concat(ranking.Measures, []ranking.Measure{precision}) {
+		list = append(list, Metric{MetricInfo: study.MetricInfo{Name: m.Name, Label: m.Label, Better: study.Higher, Floor: 0.0005, Help: m.Help}, Score: atTop(m.Of)})
 	}
-}
-
-func cost(_ *study.Trial, a *Answer, truth *Truth) ([]study.Score, error) {
-	share, err := truth.cost(a.Route)
-	return []study.Score{{Value: share}}, err
-}
-
-func switches(_ *study.Trial, a *Answer, truth *Truth) ([]study.Score, error) {
-	if a.Clusters == nil {
-		return nil, nil
-	}
-	return study.One(truth.switches(a.Clusters))
-}
-
-func adjustedRand(_ *study.Trial, a *Answer, truth *Truth) ([]study.Score, error) {
-	if a.Clusters == nil || truth.Group == nil {
-		return nil, nil
-	}
-	ari, err := algos.AdjustedRand(truth.Group, a.Clusters)
-	return []study.Score{{Value: ari}}, err
-}
-
-func phiAgainstAccesses(t *study.Trial, a *Answer, truth *Truth) ([]study.Score, error) {
-	similarity, err := similarityStage.Get(t, similarityInput{truth.task, a.adjust})
-	if err != nil {
-		return nil, err
-	}
-	accesses := make([]float64, truth.Databases)
-	for _, p := range truth.task.Train {
-		for _, i := range p.Images {
-			accesses[truth.Database[i]] += p.Freq
-		}
-	}
-	return study.One(spearman(similarity.Stationary(), accesses))
+	return list
 }

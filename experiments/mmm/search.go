@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/experiments/study"
@@ -13,17 +14,20 @@ import (
 	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
-// ImageJob asks for one method of the mmm study on a whole image table and query
-// log, with nothing held out.
+// ImageJob asks for one method of the mmm study on a whole collection of images
+// and its query log, with nothing held out.
 type ImageJob struct {
-	Table, Trace string // paths; with no trace, no image is warm
-	Method       string // one of ImageMethods, in any letter case
+	// ImageFiles names the files. With no trace, the log is empty.
+	dataset.ImageFiles
+	Method string // one of ImageMethods, in any letter case
 	// Capacity takes the place of model.capacity. If it is 0 it is a third of the
 	// databases, and at least 4: a fixed number would miss most of a large
 	// collection whose databases are not alike.
 	Capacity int
-	Sets     []string // the other model keys, as "model.adjust=root"
-	Seed     uint64
+	// Sets has the other model keys, as "model.adjust=root". Without model.ranker,
+	// the ranker is the one that suits the files.
+	Sets []string
+	Seed uint64
 }
 
 // ImageMethods names the methods of the mmm study that need no truth.
@@ -31,56 +35,152 @@ func ImageMethods() []string { return config.DirectMethods(Study) }
 
 // ImageSearch answers queries on a user's own collection.
 type ImageSearch struct {
-	Table *dataset.ImageTable
-	// Clusters gives each database's cluster. It is nil if the method forms none.
-	Clusters []int
+	Table  *dataset.ImageTable
+	Ranker retrieval.Ranker
 
-	model   *retrieval.MMM
-	route   Route
-	options retrieval.SearchOptions
+	searcher *retrieval.Searcher
+	route    Route
 }
 
-// Open reads the files and runs the method.
+// Open reads the files, runs the method and builds the ranker.
 func (job ImageJob) Open(ctx context.Context, o study.Options) (*ImageSearch, error) {
-	in := study.NewInputs(ctx, o)
-	c, task, err := config.Direct(Study, job.Method, job.Sets, in.Messages)
+	r, err := job.start(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	if c.Gives("model.capacity") {
-		return nil, errors.New("--set model.capacity is not allowed here; use --capacity")
+	if err := r.files.makeIndex(*r.files.table.Corpus, job.ImageFiles); err != nil {
+		return nil, err
 	}
-	s := Study.Settings(c.Values)
-	files, err := readImageFiles(in, job.Table, job.Trace)
+	if !r.config.Gives("model.ranker") {
+		r.model.Ranker = r.suitedRanker()
+	}
+	if err := r.checkRanker(); err != nil {
+		return nil, err
+	}
+	t, p, answer, err := r.answer(r.size().rankerBytes(r.model.Ranker))
 	if err != nil {
 		return nil, err
 	}
-	// The table itself, at 4 bytes a value, is held already.
-	images, features := len(files.table.Images), len(files.table.Features)
-	if err := machine.Require(modelBytes(images, features, files.index.Databases, files.listed) - float64(4*images*features)); err != nil {
-		return nil, fmt.Errorf("the model of %s %w", job.Table, err)
-	}
-	s.Capacity = cmp.Or(job.Capacity, max(s.Capacity, (files.index.Databases+2)/3))
-	t, p := study.NewTrial(ctx, job.Seed, new(study.Cache)), &Problem{&Task{Index: files.index, Train: files.trace}, s.Model}
-	answer, err := Study.Answer(t, task, p)
-	if err != nil {
-		return nil, err
-	}
-	model, err := p.MMM(t)
-	return &ImageSearch{files.table, answer.Clusters, model, answer.Route, s.searchOptions()}, err
+	searcher, err := searcherStage.Get(t, searcherInput{p.Task, p.searchOptions()})
+	return &ImageSearch{r.files.table, p.Ranker, searcher, answer.Route}, err
 }
 
-// Search returns the best images for a query, and the databases searched; nil
-// means all of them. An image from outside has no database to start from, so it
-// searches all.
-func (s *ImageSearch) Search(q retrieval.ImageQuery, top int) (hits []retrieval.Hit, databases []int, err error) {
-	if q.Image >= 0 && q.Image < len(s.Table.Images) && s.route != nil {
-		if databases, _, err = s.route(q.Image); err != nil {
-			return nil, nil, err
+// Search returns the best images for each query, and sets the databases of each to
+// those that it searched; nil means all of them. An image from outside has no
+// database to start from, so it searches all.
+func (s *ImageSearch) Search(queries []retrieval.ImageQuery, top int) (hits [][]retrieval.Hit, err error) {
+	for u, q := range queries {
+		if q.Image >= 0 && q.Image < len(s.Table.Images) && s.route != nil {
+			if queries[u].Databases, _, err = s.route(q.Image); err != nil {
+				return nil, err
+			}
 		}
 	}
-	o := s.options
-	o.Top = top
-	hits, err = s.model.Search(q, databases, o)
-	return hits, databases, err
+	return s.searcher.Search(queries, top)
+}
+
+// Partition reads the files and runs a method that forms clusters. It returns the
+// names of the databases and the cluster of each. Without a table there are no
+// databases to cluster, so each image is taken as one.
+func (job ImageJob) Partition(ctx context.Context, o study.Options) (databases []string, clusters []int, err error) {
+	r, err := job.start(ctx, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	if r.config.Gives("model.ranker") {
+		return nil, nil, errors.New("--set model.ranker has no effect here, since nothing is ranked; remove it")
+	}
+	corpus, databases := *r.files.table.Corpus, r.files.table.Databases
+	if job.Table == "" {
+		databases = r.files.table.Images
+		if len(databases) > retrieval.MaxDatabases {
+			return nil, nil, fmt.Errorf("without --table each of the %d images is a database, and at most %d are allowed", len(databases), retrieval.MaxDatabases)
+		}
+		corpus.Database, corpus.Databases = make([]int, len(databases)), len(databases)
+		for i := range corpus.Database {
+			corpus.Database[i] = i
+		}
+	}
+	if err := r.files.makeIndex(corpus, job.ImageFiles); err != nil {
+		return nil, nil, err
+	}
+	_, _, answer, err := r.answer(0)
+	if err != nil {
+		return nil, nil, err
+	}
+	if answer.Clusters == nil {
+		return nil, nil, fmt.Errorf("the method %s forms no clusters", job.Method)
+	}
+	return databases, answer.Clusters, nil
+}
+
+// jobRun is a job whose keys and files have been read.
+type jobRun struct {
+	ImageJob
+	in     *study.Inputs
+	config *config.Config
+	task   *study.Task
+	model  Model
+	files  *imageFiles
+}
+
+func (job ImageJob) start(ctx context.Context, o study.Options) (r *jobRun, err error) {
+	r = &jobRun{ImageJob: job, in: study.NewInputs(ctx, o)}
+	if r.config, r.task, err = config.Direct(Study, job.Method, job.Sets, r.in.Messages); err != nil {
+		return nil, err
+	}
+	if r.config.Gives("model.capacity") {
+		return nil, errors.New("--set model.capacity is not allowed here; use --capacity")
+	}
+	r.model, r.Map = Study.Settings(r.config.Values).Model, true
+	r.files, err = readImageFiles(r.ImageFiles, r.in.Messages)
+	return r, err
+}
+
+func (r *jobRun) suitedRanker() retrieval.Ranker {
+	switch {
+	case r.files.areEmbeddings(r.ImageFiles):
+		return retrieval.RankCosine
+	case r.Trace != "" && r.files.index.Featureless():
+		return retrieval.RankPageRank
+	}
+	return retrieval.RankDiffusion
+}
+
+func (r *jobRun) checkRanker() error {
+	ranker := r.model.Ranker
+	switch info := ranker.Info(); {
+	case r.Trace == "" && len(r.files.table.Features) == 0:
+		return fmt.Errorf("%s has no features, so there is nothing to rank by; give --vectors or --trace", r.Table)
+	case r.Trace == "" && !info.UsesFeatures:
+		return fmt.Errorf("the ranker %s needs --trace FILE, a query log", ranker)
+	case r.Trace != "" && !info.UsesLog && strings.EqualFold(r.Method, "serial"):
+		fmt.Fprintf(r.in.Messages, "note: the ranker %s does not use the log; --ranker manifold and --ranker pagerank do\n", ranker)
+	}
+	return r.files.checkRanker(ranker)
+}
+
+func (r *jobRun) size() size {
+	index := r.files.index
+	z := size{images: len(index.Database), features: index.Features.Cols, databases: index.Databases}
+	for _, p := range r.files.log.Patterns {
+		z.patterns, z.listed = z.patterns+1, z.listed+float64(len(p.Images))
+	}
+	return z
+}
+
+// answer runs the method on a problem with no queries, if there is memory for the
+// model and so many bytes more.
+func (r *jobRun) answer(moreBytes float64) (*study.Trial, *Problem, *Answer, error) {
+	index := r.files.index
+	if err := r.files.checkMethod(strings.ToLower(r.Method)); err != nil {
+		return nil, nil, nil, err
+	}
+	if err := machine.Require(r.size().modelBytes() + moreBytes); err != nil {
+		return nil, nil, nil, fmt.Errorf("the model of %s %w", cmp.Or(r.Table, r.Vectors, r.Trace), err)
+	}
+	r.model.Capacity = cmp.Or(r.Capacity, max(r.model.Capacity, (index.Databases+2)/3))
+	t, p := study.NewTrial(r.in.Context, r.Seed, new(study.Cache)), &Problem{Task: &Task{Index: index, Train: r.files.log.Patterns}, Model: r.model, unranked: true}
+	answer, err := Study.Answer(t, r.task, p)
+	return t, p, answer, err
 }

@@ -52,7 +52,7 @@ func shuffle(t *study.Trial, p *Problem) (*Problem, func(*Answer) *Answer, error
 	if err != nil {
 		return nil, nil, err
 	}
-	return &Problem{s.Task, p.Model}, s.restore, nil
+	return p.with(s.Task, p.Model), s.restore, nil
 }
 
 func (s *shuffled) restore(a *Answer) *Answer {
@@ -60,6 +60,7 @@ func (s *shuffled) restore(a *Answer) *Answer {
 	for u, ranking := range restored.Rankings {
 		restored.Rankings[u] = study.Reordered(s.images.order, ranking)
 	}
+	restored.Shards, restored.Reads = study.Reordered(a.Shards, s.images.place), study.Reordered(a.Reads, s.queries.place)
 	if a.Route != nil {
 		restored.Route = func(image int) ([]int, int, error) {
 			databases, outside, err := a.Route(s.images.place[image])

@@ -2,6 +2,7 @@ package mmm
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/experiments/study"
@@ -13,48 +14,69 @@ type Task struct {
 	Index   *retrieval.ImageIndex
 	Train   []retrieval.Pattern
 	Queries []int // distinct images
+
+	log sim.Trace // Train as a validation split needs it: with its times, and unmerged
 }
 
 // Problem is all that a method receives.
 type Problem struct {
 	*Task
 	Model
+	Top int // how many images of a ranking are scored
+
+	unranked bool // no metric reads the rankings, so the study need not make them
 }
+
+// with returns the problem of another task or other model keys.
+func (p *Problem) with(task *Task, m Model) *Problem { return &Problem{task, m, p.Top, p.unranked} }
 
 // Truth is what scores an answer.
 type Truth struct {
 	*Data
 	*Tested
+	// Top is the depth of the ranking metrics, or 0 if they are not scored.
+	Top int
+	// Real is set on a user's own images or log, which are one sample of queries.
+	Real bool
+
 	// serial is the problem of MMM Serial under the config's own keys, whatever a
 	// variant sets for itself.
 	serial *Problem
 }
 
-// Tested holds the test patterns of a task.
+// Tested holds the test patterns of a task. Each counts as often as its Freq says.
 type Tested struct {
 	Tests []retrieval.Pattern
 	// Place gives the place of each query image among the task's queries. A real log
 	// may test one image many times, and a method ranks for it once.
 	Place map[int]int
 
-	task *Task
+	task        *Task
+	conceptSize map[int]int
 }
 
-func newTested(index *retrieval.ImageIndex, train, tests []retrieval.Pattern) *Tested {
-	tested := &Tested{Tests: tests, Place: map[int]int{}, task: &Task{Index: index, Train: train}}
+func newTested(d *Data, index *retrieval.ImageIndex, train sim.Trace, tests []retrieval.Pattern) *Tested {
+	tested := &Tested{Tests: tests, Place: map[int]int{}, task: &Task{Index: index, Train: train.Patterns, log: train}}
+	if train.Times != nil {
+		tested.task.Train, tested.Tests = sim.MergePatterns(train.Patterns), sim.MergePatterns(tests)
+	}
 	for _, p := range tests {
 		if _, seen := tested.Place[p.Query]; !seen {
 			tested.Place[p.Query] = len(tested.task.Queries)
 			tested.task.Queries = append(tested.task.Queries, p.Query)
 		}
 	}
+	tested.conceptSize = map[int]int{}
+	for _, concept := range d.Concept {
+		tested.conceptSize[concept]++
+	}
 	return tested
 }
 
 type splitInput struct {
-	data    *Data
-	users   sim.TraceOptions
-	holdout float64
+	data  *Data
+	users sim.TraceOptions
+	split sim.SplitOptions
 }
 
 var splitStage = study.NewStage(func(t *study.Trial, in splitInput) (_ *Tested, err error) {
@@ -64,27 +86,80 @@ var splitStage = study.NewStage(func(t *study.Trial, in splitInput) (_ *Tested, 
 			return nil, err
 		}
 	}
-	var train, tests []retrieval.Pattern
-	if d.Log != nil {
-		train, tests, err = sim.HoldOut(d.Log, in.holdout, t.Stream("holdout"))
-	} else {
-		train, tests, err = sim.NewTrace(index, d.Concept, in.users, t.Stream("trace"))
+	train, tests := sim.Trace{Patterns: d.Log, Times: d.times}, sim.Trace{Patterns: d.tests}
+	switch {
+	case d.tests != nil:
+	case d.Log == nil:
+		train.Patterns, tests.Patterns, err = sim.NewTrace(index, d.Concept, in.users, t.Stream("trace"))
+	case in.split.Kind == sim.SplitKFold:
+		in.split.Fold = t.Repeat
+		train, tests, err = sim.SplitTrace(train, in.split, t.CommonStream("folds"))
+	default:
+		train, tests, err = sim.SplitTrace(train, in.split, t.Stream("holdout"))
 	}
-	return newTested(index, train, tests), err
+	return newTested(d, index, train, tests.Patterns), err
 })
 
 func split(t *study.Trial, s *Settings, d *Data) (*Problem, *Truth, error) {
-	if d == nil || d.Collection == nil || d.Corpus == nil || d.Log == nil && len(d.Concept) != len(d.Database) {
+	if d == nil || d.Collection == nil || d.Corpus == nil || (d.Concept != nil || d.Log == nil && d.tests == nil) && len(d.Concept) != len(d.Database) {
 		return nil, nil, errors.New("the generator must give a corpus, and either a log or a concept for each image")
 	}
-	tested, err := splitStage.Get(t, splitInput{d, s.usersOf(len(d.Database)), s.holdout})
+	tested, err := splitStage.Get(t, splitInput{d, s.usersOf(len(d.Database)), s.split})
 	if err != nil {
 		return nil, nil, err
 	}
-	return &Problem{tested.task, s.Model}, newTruth(d, tested, s.Model), nil
+	p, truth := s.pose(d, tested)
+	return p, truth, nil
 }
 
-func newTruth(d *Data, tested *Tested, m Model) *Truth {
-	m.Ranker = retrieval.RankMMM
-	return &Truth{Data: d, Tested: tested, serial: &Problem{tested.task, m}}
+// pose returns the problem of a split, and its truth.
+func (s *Settings) pose(d *Data, tested *Tested) (*Problem, *Truth) {
+	serial := &Problem{Task: tested.task, Model: s.Model, Top: widestScope}
+	serial.Ranker = retrieval.RankMMM
+	truth := &Truth{Data: d, Tested: tested, Real: s.isReal(), serial: serial}
+	if s.isReal() || s.namedMetrics || s.top != defaultTop {
+		truth.Top = s.top
+	}
+	return &Problem{tested.task, s.Model, s.depth(), s.unranked}, truth
+}
+
+// validationOf returns the split of a training log that imitates a split of the
+// whole. In place of a fold it holds out a random share of the same size.
+func validationOf(o sim.SplitOptions) sim.SplitOptions {
+	if o.Kind == sim.SplitKFold {
+		return sim.SplitOptions{Kind: sim.SplitRandom, Holdout: 1 / float64(o.Folds)}
+	}
+	return o
+}
+
+type resplitInput struct {
+	task      *Task
+	split     sim.SplitOptions
+	simulated bool
+}
+
+// resplitStage has no concepts to judge by, so an image is relevant to a held-out
+// query if that query's pattern lists it.
+var resplitStage = study.NewStage(func(t *study.Trial, in resplitInput) (*Tested, error) {
+	train, tests, err := sim.SplitTrace(in.task.log, in.split, t.Stream("holdout"))
+	if err != nil {
+		return nil, fmt.Errorf("the training log leaves no validation split: %w", err)
+	}
+	for k := 0; k < len(tests.Patterns) && in.simulated; k++ {
+		tests.Patterns[k].Freq = 1 // as for simulated tests
+	}
+	return newTested(unlabelled(in.task), in.task.Index, train, tests.Patterns), nil
+})
+
+func unlabelled(task *Task) *Data {
+	return &Data{Collection: &sim.Collection{Corpus: task.Index.Corpus}}
+}
+
+func resplit(t *study.Trial, s *Settings, p *Problem) (*Problem, *Truth, error) {
+	tested, err := resplitStage.Get(t, resplitInput{p.Task, validationOf(s.split), !s.hasLog() && s.generator == study.OwnData})
+	if err != nil {
+		return nil, nil, err
+	}
+	smaller, truth := s.pose(unlabelled(p.Task), tested)
+	return smaller, truth, nil
 }

@@ -18,6 +18,7 @@ func (t *Trial) AskData(program Program, reply any) error {
 type Units struct {
 	Count   int
 	Weights []float64 // nil gives each the weight 1
+	Numbers []int     // by which each is known in every repeat; nil means their places
 	Real    bool      // they are the same in every repeat; see [Mean.Score]
 }
 
@@ -58,7 +59,10 @@ func (t *Trial) AskScore(program Program, answer, truth any, units Units) ([]Sco
 	}
 	var mean Mean
 	for unit, x := range reply.Values {
-		weight := 1.0
+		number, weight := unit, 1.0
+		if units.Numbers != nil {
+			number = units.Numbers[unit]
+		}
 		if units.Weights != nil {
 			weight = units.Weights[unit]
 		}
@@ -66,7 +70,7 @@ func (t *Trial) AskScore(program Program, answer, truth any, units Units) ([]Sco
 			return nil, fmt.Errorf("bad answer: values[%d] is infinite", unit)
 		}
 		if !math.IsNaN(x) {
-			mean.Add(unit, float64(x*weight), weight)
+			mean.Add(number, float64(x*weight), weight)
 		}
 	}
 	return []Score{mean.Score(units.Real)}, nil

@@ -26,6 +26,8 @@ type Inputs struct {
 	Repeats int
 	Tuned   bool     // some method is tuned, so Resplit must work
 	Metrics []string // the names of those that are scored
+	// NamedMetrics is set if the config names them, and does not leave them to the study.
+	NamedMetrics bool
 
 	read sync.Map // by the key given to Load
 }

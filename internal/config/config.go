@@ -56,6 +56,7 @@ type Config struct {
 	// Notes tell the user of parts of the file that are left out of this run.
 	Notes []string
 
+	stated     []string // the keys and method tables that were given
 	refusals   []error  // for CheckEffects
 	declared   *Study   // before the config added to it
 	unaffected [][]bool // by method and swept key; nil for a method that all affect

@@ -139,6 +139,10 @@ func (c *Config) decode(root *node, studies []*Study) {
 
 	top := root.dotted()
 	c.decodeValues(top)
+	c.stated = slices.Clone(top.keys())
+	for _, method := range root.table("method").keys() {
+		c.stated = append(c.stated, "method."+strings.ToLower(method))
+	}
 	root.text("title", &c.Title)
 	if raw, found := root.get("seed"); found {
 		seed, whole := raw.(int64)

@@ -183,10 +183,5 @@ func (c *Config) KeepMethods(keep func(Method) bool) (*Config, error) {
 			kept.List = append(kept.List, study.TextValue(m.Name))
 		}
 	}
-	less, err := Parse(c.Source, ".", c.Encode("."), []string{"methods=" + kept.TOML()}, []*Study{c.declared})
-	if err != nil {
-		return nil, err
-	}
-	less.Name, less.Sets, less.Notes = c.Name, c.Sets, slices.Concat(c.Notes, less.Notes)
-	return less, nil
+	return c.With("methods=" + kept.TOML())
 }

@@ -37,6 +37,7 @@ func New(tb testing.TB, definition study.Definition, sets ...string) *Setup {
 		s.Task.Metrics = append(s.Task.Metrics, study.MetricTask{Name: c.Study.Metrics[metric].Name, Metric: metric})
 		in.Metrics = append(in.Metrics, c.Study.Metrics[metric].Name)
 	}
+	in.NamedMetrics = c.NamesMetrics()
 	values := c.At(0)
 	s.Point, err = definition.At(values, in)
 	for _, o := range m.Overrides {

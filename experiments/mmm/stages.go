@@ -1,0 +1,96 @@
+package mmm
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cbirlab/cbirlab/algos/partition"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/experiments/study"
+)
+
+// Whatever is built once from the training log is a stage, so every method that
+// uses it pays for it, in whichever order the methods run.
+
+type (
+	similarityInput struct {
+		task   *Task
+		adjust retrieval.Adjustment
+	}
+	searcherInput struct {
+		task    *Task
+		options retrieval.SearchOptions
+	}
+	serialInput struct {
+		searcherInput
+		top int
+	}
+)
+
+var modelStage = study.NewStage(func(_ *study.Trial, task *Task) (*retrieval.MMM, error) {
+	return retrieval.NewMMM(task.Index, task.Train)
+})
+
+// MMM returns the Markov Model Mediator of the task's corpus and training log.
+func (task *Task) MMM(t *study.Trial) (*retrieval.MMM, error) { return modelStage.Get(t, task) }
+
+var similarityStage = study.NewStage(func(t *study.Trial, in similarityInput) (partition.Links, error) {
+	model, err := in.task.MMM(t)
+	if err != nil {
+		return nil, err
+	}
+	return model.Similarity(in.adjust)
+})
+
+var coAccessStage = study.NewStage(func(t *study.Trial, task *Task) (partition.Links, error) {
+	model, err := task.MMM(t)
+	if err != nil {
+		return nil, err
+	}
+	return model.CoAccess(), nil
+})
+
+var searcherStage = study.NewStage(func(t *study.Trial, in searcherInput) (*retrieval.Searcher, error) {
+	model, err := in.task.MMM(t)
+	if err != nil {
+		return nil, err
+	}
+	return model.Build(in.options)
+})
+
+// serialStage ranks the whole corpus for each query.
+var serialStage = study.NewStage(func(t *study.Trial, in serialInput) ([][]int, error) {
+	return in.rank(t, make([][]int, len(in.task.Queries)), in.top)
+})
+
+// rank returns the best images for each of the task's queries, from the databases
+// given for it; nil means all.
+func (in searcherInput) rank(t *study.Trial, databases [][]int, top int) ([][]int, error) {
+	queries := make([]retrieval.ImageQuery, len(in.task.Queries))
+	for u, image := range in.task.Queries {
+		queries[u] = retrieval.ImageQuery{Image: image, Databases: databases[u]}
+	}
+	rankings := make([][]int, 0, len(queries))
+	for batch := range slices.Chunk(queries, BatchSize(top)) {
+		searcher, err := searcherStage.Get(t, in)
+		if err = cmp.Or(err, t.Context.Err()); err != nil {
+			return nil, err
+		}
+		found, err := searcher.Search(batch, top)
+		if err != nil {
+			return nil, err
+		}
+		for _, hits := range found {
+			ranking := make([]int, len(hits))
+			for r, hit := range hits {
+				ranking[r] = hit.Image
+			}
+			rankings = append(rankings, ranking)
+		}
+	}
+	return rankings, nil
+}
+
+// BatchSize returns how many queries to search together: enough to be quick, and
+// few enough that their hits take little memory.
+func BatchSize(top int) int { return max(16, min(1024, 1<<20/top)) }

@@ -1,0 +1,38 @@
+package experiments
+
+import (
+	"slices"
+	"strings"
+)
+
+// suitDefaults replaces the defaults that do not suit a user's data, as the study
+// advises. The new config states them, so the stored one shows what ran.
+func (p *Plan) suitDefaults() (err error) {
+	c := p.Config
+	var sets, unsuited []string
+	for point := 0; point < c.Points() && len(c.Inputs()) > 0; point++ {
+		at, err := p.prepare(point)
+		if err != nil {
+			break // check reports it, with the point's name
+		}
+		sets, unsuited = append(sets, at.Needs().Defaults...), append(unsuited, at.Needs().Unsuited...)
+	}
+	slices.Sort(sets)
+	sets = slices.DeleteFunc(slices.Compact(sets), func(set string) bool {
+		key, _, _ := strings.Cut(set, "=")
+		return c.States(key)
+	})
+	kept := slices.DeleteFunc(c.MethodNames(), func(name string) bool {
+		return !c.States("methods") && !c.States("method."+name) && slices.Contains(unsuited, name)
+	})
+	if len(kept) < len(c.Methods) {
+		sets = append(sets, "methods="+strings.Join(kept, ","))
+	}
+	if len(sets) == 0 {
+		return nil
+	}
+	if p.Config, err = c.With(sets...); err == nil {
+		p.notes = append(p.notes, "the defaults for this data are "+strings.Join(sets, " and "))
+	}
+	return err
+}
