@@ -2,6 +2,7 @@ package incomplete
 
 import (
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
@@ -12,15 +13,6 @@ func popular(t *study.Trial, p *Problem) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	counts := make([]float32, p.Cells.Cols)
-	for _, item := range p.Cells.Index {
-		counts[item]++
-	}
-	a.Rank = func(out []float32, stride int, users []int32) error {
-		for r := range users {
-			copy(out[r*stride:], counts)
-		}
-		return nil
-	}
+	a.Rank = ratings.RankByPopularity(p.Cells)
 	return a, nil
 }

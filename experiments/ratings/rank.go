@@ -79,6 +79,20 @@ func RankBy(predict Predictor, items int) ranking.Scorer {
 	}
 }
 
+// RankByPopularity returns the scorer that gives each item its number of ratings.
+func RankByPopularity(x *algos.Sparse) ranking.Scorer {
+	counts := make([]float32, x.Cols)
+	for _, item := range x.Index {
+		counts[item]++
+	}
+	return func(out []float32, stride int, users []int32) error {
+		for r := range users {
+			copy(out[r*stride:], counts)
+		}
+		return nil
+	}
+}
+
 // Recommend calls visit for each user who has a relevant held-out rating, with the
 // best Ranking.Top of the items that the user has no training rating for, and with
 // the relevant items in rising order. Scoring the items counts as the method's time.

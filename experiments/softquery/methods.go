@@ -31,7 +31,7 @@ func checkAnswer(_ *Problem, a *Answer) error {
 	return nil
 }
 
-// These methods keep the order of the users, and with it the paper's system profile.
+// The methods that follow the paper keep the order of the users, and with it the paper's system profile.
 var methods = []Method{
 	{MethodInfo: study.MethodInfo{Name: "cir", Label: "CIR", Help: "conventional retrieval: the system profile for every user", Reads: []string{}, KeepsOrder: true},
 		Fit: study.Plain(conventional)},
@@ -41,10 +41,16 @@ var methods = []Method{
 		Fit: Aggregating(soft.WeightedMean)},
 	{MethodInfo: study.MethodInfo{Name: "softmax", Label: "Softmax", Help: "the trusted memberships, averaged by a softmax of closeness", KeepsOrder: true},
 		Fit: study.WithKeys(soft.DefaultTemperature, softmaxKeys, softmax)},
+	{MethodInfo: study.MethodInfo{Name: "popular", Label: "Popular", Help: "ranks images by their number of ratings; predicts the column mean", Reads: []string{}},
+		Fit: study.Plain(popular)},
 }
 
 func conventional(_ *study.Trial, p *Problem) (*Answer, error) {
 	return &Answer{Profile: func(_ int, cells []float32) { copy(cells, p.System) }, Stored: len(p.System), system: true}, nil
+}
+
+func popular(_ *study.Trial, p *Problem) (*Answer, error) {
+	return &Answer{Profile: func(_ int, cells []float32) { copy(cells, p.System) }, Rank: ratings.RankByPopularity(p.Cells), Stored: 2 * len(p.System)}, nil
 }
 
 // Aggregating makes the Fit of a method that aggregates each user's trusted representatives.
