@@ -21,6 +21,15 @@ func Bias(x *Sparse, o ClusterOptions) (*Fit, error) {
 	}
 	item, offset := biasTerms(x)
 	fit.Estimate = func(i, j int) float32 { return float32(item[j] + offset[i]) }
+	terms := make([]float32, x.Cols) // a user's offset does not change the order of the items
+	for j, term := range item {
+		terms[j] = float32(term)
+	}
+	fit.Rank = func(out []float32, stride int, users []int32) {
+		for r := range users {
+			copy(out[r*stride:], terms)
+		}
+	}
 	return fit, nil
 }
 

@@ -170,8 +170,20 @@ func (a *Answer) Scoring(t *study.Trial, truth *Truth) (*ratings.Scoring, error)
 			return nil, err
 		}
 		a.scoring = &ratings.Scoring{Truth: truth.Truth, Predict: predict, Rank: a.Rank}
+		if a.Predict == nil && a.Rank == nil {
+			a.scoring.Rank = ratings.RankByProfile(a.profile, truth.Hidden().Cols)
+		}
 	}
 	return a.scoring, nil
+}
+
+// profile copies the user's row of Filled, or else the centroid of the user's cluster.
+func (a *Answer) profile(user int, cells []float32) {
+	if a.Filled != nil {
+		copy(cells, a.Filled.Row(user))
+	} else {
+		copy(cells, a.fit.Centroids.Row(a.fit.Labels[user]))
+	}
 }
 
 // assignRows returns the fit in which each row has its label, or its nearest

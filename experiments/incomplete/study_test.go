@@ -176,3 +176,25 @@ func BenchmarkClusterJob(b *testing.B) {
 		})
 	}
 }
+
+// The quick ways of ranking must order the items as the predictions do.
+func TestRankingFollowsThePredictions(t *testing.T) {
+	trial := trialtest.Trial(t)
+	p, truth := splitOf(t, trial, small...)
+	for _, name := range []string{"edc", "bias"} {
+		a, err := Study.Answer(trial, &study.Task{Method: slices.IndexFunc(methods, func(m Method) bool { return m.Name == name })}, p)
+		if err != nil {
+			t.Fatal(err)
+		}
+		quick, _ := a.Scoring(trial, truth)
+		var lists [2][]int32
+		for i, s := range []*ratings.Scoring{quick, {Truth: quick.Truth, Predict: quick.Predict}} {
+			if err := s.Recommend(trial, func(_ int32, items, _ []int32) { lists[i] = append(lists[i], items...) }); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if quick.Rank == nil || len(lists[0]) == 0 || !slices.Equal(lists[0], lists[1]) {
+			t.Errorf("%s ranks %v, and its predictions %v", name, lists[0], lists[1])
+		}
+	}
+}

@@ -79,18 +79,24 @@ func RankBy(predict Predictor, items int) ranking.Scorer {
 	}
 }
 
+// RankByProfile returns the scorer that has profile write each user's scores of all
+// the items. That is several times as fast as RankBy.
+func RankByProfile(profile func(user int, scores []float32), items int) ranking.Scorer {
+	return func(out []float32, stride int, users []int32) error {
+		for r, user := range users {
+			profile(int(user), out[r*stride:][:items])
+		}
+		return nil
+	}
+}
+
 // RankByPopularity returns the scorer that gives each item its number of ratings.
 func RankByPopularity(x *algos.Sparse) ranking.Scorer {
 	counts := make([]float32, x.Cols)
 	for _, item := range x.Index {
 		counts[item]++
 	}
-	return func(out []float32, stride int, users []int32) error {
-		for r := range users {
-			copy(out[r*stride:], counts)
-		}
-		return nil
-	}
+	return RankByProfile(func(_ int, scores []float32) { copy(scores, counts) }, x.Cols)
 }
 
 // Recommend calls visit for each user who has a relevant held-out rating, with the

@@ -129,6 +129,9 @@ func (a *Answer) Scoring(t *study.Trial, truth *Truth) (*ratings.Scoring, error)
 	if a.Predict == nil {
 		a.scoring.Predict = a.fromProfiles(truth.Hidden().Cols)
 	}
+	if a.Predict == nil && a.Rank == nil {
+		a.scoring.Rank = ratings.RankByProfile(a.Profile, truth.Hidden().Cols)
+	}
 	return a.scoring, nil
 }
 
