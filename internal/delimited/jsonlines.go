@@ -47,7 +47,8 @@ func (j *jsonLines) row() (Row, error) {
 
 func (j *jsonLines) split(line string) (err error) {
 	// gjson is the faster by far, but trusts its input and has no limit on nesting.
-	if !json.Valid([]byte(line)) {
+	// Python writes a hole as NaN, which is not JSON but which gjson reads.
+	if !json.Valid([]byte(strings.ReplaceAll(line, "NaN", "1.0"))) {
 		return fmt.Errorf("this is not JSON (%w); each line must hold one whole object", json.Unmarshal([]byte(line), new(struct{})))
 	}
 	object := gjson.Parse(line)

@@ -18,8 +18,8 @@ import (
 // about a third of it.
 const maxWorkbookBytes = 1 << 30
 
-// openWorkbook reads the first visible sheet that holds anything. A cell gives the
-// value that is stored, not the one that its number format shows.
+// openWorkbook reads the one visible sheet that holds a table. A cell gives the value
+// that is stored, not the one that its number format shows.
 func (r *Reader) openWorkbook(file *io.SectionReader) (err error) {
 	defer guarded("xlsx", &err)
 	if err := checkWorkbook(file); err != nil {
@@ -31,21 +31,47 @@ func (r *Reader) openWorkbook(file *io.SectionReader) (err error) {
 		return fmt.Errorf("the xlsx file is damaged (%w)", err)
 	}
 	r.unit, r.release = "row", func() { _ = book.Close() } // it is only read
-	sheets := book.GetSheetList()
-	for _, name := range sheets {
+	var best []string
+	bestRank := 1
+	for _, name := range book.GetSheetList() {
 		if visible, _ := book.GetSheetVisible(name); !visible {
 			continue
 		}
-		if _, err := sheetRows(book, name, file.Size())(); errors.Is(err, io.EOF) {
-			continue
+		switch rank := tableRank(sheetRows(book, name, file.Size())); {
+		case rank > bestRank:
+			best, bestRank = []string{name}, rank
+		case rank == bestRank:
+			best = append(best, name)
 		}
-		if len(sheets) > 1 {
-			r.Note("sheet %.40q of %d", name, len(sheets))
-		}
-		r.next = sheetRows(book, name, file.Size())
-		return nil
 	}
-	return errors.New("the workbook has no visible sheet with anything in it")
+	switch {
+	case len(best) == 0:
+		return errors.New("the workbook has no visible sheet with anything in it")
+	case len(best) > 1:
+		return fmt.Errorf("the sheets %.200q could each be the table; hide the others, or save the one that you mean as CSV", best)
+	case book.SheetCount > 1:
+		r.Note("sheet %.40q", best[0])
+	}
+	r.next = sheetRows(book, best[0], file.Size())
+	return nil
+}
+
+// tableRank tells a sheet of data from one of notes. It is 3 if several rows have
+// two cells or more and some have numbers, 2 if they have text alone, 1 if there is
+// less than that, and 0 for an empty sheet.
+func tableRank(sheet rows) int {
+	head, _, err := sample(sheet)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return 3 // so that the fault is reported
+	}
+	wide := slices.DeleteFunc(slices.Clone(head), func(row Row) bool { return filled(row.Cells) < 2 })
+	switch {
+	case len(wide) < 2:
+		return min(len(head), 1)
+	case slices.ContainsFunc(wide, func(row Row) bool { return slices.ContainsFunc(row.Cells, IsNumber) }):
+		return 3
+	}
+	return 2
 }
 
 // checkWorkbook refuses an archive that is no workbook, is too large or is

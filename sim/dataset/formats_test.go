@@ -154,6 +154,26 @@ func TestBadFormatsAreRefused(t *testing.T) {
 	}
 }
 
+func TestTheSheetWithTheTableIsRead(t *testing.T) {
+	book := excelize.NewFile()
+	add := func(sheet string, rows ...[]any) string {
+		_, err := book.NewSheet(sheet)
+		for i, row := range rows {
+			err = errors.Join(err, book.SetSheetRow(sheet, fmt.Sprint("B", i+2), &row))
+		}
+		var b bytes.Buffer
+		if err := errors.Join(err, book.Write(&b)); err != nil {
+			t.Fatal(err)
+		}
+		return b.String()
+	}
+	add("Notes", []any{"user", "who rated"}, []any{"item", "a film"})
+	text := add("Train", []any{"user", "item", "rating"}, []any{"u", int64(9780000000001), 1}, []any{"u", "007", 2.5})
+	wantRatings(t, text, RatingsOptions{}, "u,007,2.5 u,9780000000001,1")
+	_, err := ReadRatings(saved(t, add("Test", []any{"v", "a", 1}, []any{"v", "b", 2})), RatingsOptions{})
+	wantError(t, "two tables", err, `the sheets ["Train" "Test"] could each be the table`)
+}
+
 type repeated byte
 
 func (r repeated) Read(p []byte) (int, error) {

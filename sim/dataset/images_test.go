@@ -117,7 +117,7 @@ func TestTracesThatSayMore(t *testing.T) {
 		{"q,c,1\nq,a,1\nq,b,0\n", "relevance=3", "1 row not marked", 0},
 		{"query,image,rank,note\nq,c,1,x\nq,a,2,y\n", "", `not used: column 3 ("rank"), column 4 ("note")`, 0},
 		{"q,c\nq,gone\nq,a\n", "", `skipped 1 row...such as "gone" on line 2`, 1},
-		{"p,gone\np,b\nq,c\nq,a\n", "", "skipped 2 rows", 2},
+		{"p,gone\nq,gone\nq,c\nq,a\n", "", "skipped 2 rows", 2},
 	} {
 		got, err := ReadTrace(saved(t, c.text), traceImages, Format{Columns: c.columns})
 		if err != nil || !cmp.Equal(want, got.Patterns) || got.Skipped != c.skipped {
@@ -131,7 +131,7 @@ func TestTracesThatSayMore(t *testing.T) {
 		"query,image,relevance\nq,c,0\nq,a,1\n":  "line 2...put the query image first",
 		"query,image,relevance\nq,c,1\nq,a,\n":   "line 3...not a number, yes or no",
 		"q,c,1\nq,a,0\n":                         "line 2...--trace-columns relevance=3",
-		"query,image\nq,c\nq,other\nq,another\n": "line 3...lacks the images of 2 of the trace's 3 rows",
+		"query,image\nq,other\nq,another\n": "line 2...lacks the images of 2 of the trace's 2 rows",
 	} {
 		_, err := ReadTrace(saved(t, text), traceImages, Format{})
 		wantError(t, text, err, want)

@@ -45,7 +45,7 @@ func TestFilesWithOneReading(t *testing.T) {
 		"1 10\n2 11\n": "1,10,1 2,11,1",
 		"item,date,user\na,2024-01-31,u\nb,2024-02-01,u\n": "u,a,1 u,b,1",
 		"source,target\n1,10\n1,11\n":                      "1,10,1 1,11,1",
-		`{"reviewerID": "A", "asin": "B", "overall": 5.0, "image": ["x"]}` + "\n" + `{"overall": 2, "asin": "B", "reviewerID": "C", "vote": 3}`: "A,B,5 C,B,2",
+		`{"reviewerID": "A", "asin": "B", "overall": 5.0, "image": ["x"]}` + "\n" + `{"overall": 2, "asin": "B", "reviewerID": "C", "vote": NaN}`: "A,B,5 C,B,2",
 		// Numbers that only look like codes, and ids that have lost no digit.
 		"u,a,-1\nu,b,1\n": "u,a,-1 u,b,1", "u,a,-2\nu,b,0\nu,c,2\n": "u,a,-2 u,b,0 u,c,2", "u,a,1\nu,b,2\nu,c,8\nu,d,9\n": "u,a,1 u,b,2 u,c,8 u,d,9",
 		"u,a,21\nu,b,60\nu,c,98\nu,d,99\n": "u,a,21 u,b,60 u,c,98 u,d,99", "u,a,-9\nu,b,0\nu,c,8\nu,d,10\n": "u,a,-9 u,b,0 u,c,8 u,d,10",

@@ -152,7 +152,7 @@ var badTables = []struct{ format, text, want string }{
 	{"table", "image,database,f\na,d,1\na,e,1\n", "also on line 2"},
 	{"table", "image,f1,f2\na,1,2\n", "expected the columns image, database"},
 	{"table", "image,database\na,d\n", "expected the columns image, database"},
-	{"trace", "q1,aa\nq1,b\n", `line 1, column 2: image "aa" is not in the image table; did you mean "a"?`},
+	{"trace", "q1,aa\nq1,bb\n", `line 1, column 2: image "aa" is not in the image table; did you mean "a"?`},
 	{"trace", "q1,a,2\nq1,b,3\n", "frequency 3 here and 2 on line 1"},
 	{"trace", "query,image,freq\nq1,a,0\n", "not a number above 0"},
 	{"trace", "query,image\n", "found no queries"},

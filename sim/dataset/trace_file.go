@@ -21,8 +21,7 @@ type QueryLog struct {
 	// Times is nil unless it was asked for. Patterns then holds every query, and
 	// Times the earliest time of each.
 	Times []float64
-	// Skipped counts the rows that were left out because their image, or their
-	// query's first image, is not in the table.
+	// Skipped counts the rows that were left out because the table lacks their image.
 	Skipped int
 	// Summary says in one line what was read.
 	Summary string
@@ -76,13 +75,13 @@ type traceFile struct {
 	query, image, freq, relevance, time int // columns, or -1
 
 	queries   idSet
-	patterns  []retrieval.Pattern // Query is -1 if the table lacks that image
+	patterns  []retrieval.Pattern // Query is -1 until a row gives an image
 	lines     []int               // the first of each query
 	freqLines []int
 	times     []float64
 
-	rows, unmarked, unknown, skipped int
-	firstUnknown                     delimited.Row // its line, and its image
+	rows, unmarked, skipped int
+	firstSkipped                     delimited.Row // its line, and its image
 }
 
 func readTraceFile(path string, format Format, ids *traceIDs, withTimes bool) (*traceFile, error) {
@@ -97,17 +96,17 @@ func readTraceFile(path string, format Format, ids *traceIDs, withTimes bool) (*
 		for r.Next() {
 			f.readRow(ids, times)
 		}
-		// A few rows may name photos that have since been deleted. If most do, the
+		// Rows may name photos that have since been deleted. If nearly all do, the
 		// trace belongs to another table.
 		switch {
 		case f.rows == 0:
 			return nil, r.ErrorAt(0, -1, "found no queries")
 		case r.Err() != nil:
 			return nil, r.Err()
-		case 2*f.unknown > f.rows || f.skipped+f.unmarked == f.rows:
-			id := f.firstUnknown.Cells[0]
-			return nil, r.ErrorAt(f.firstUnknown.Line, f.image, "image %.80q is not in the image table; %s The table lacks the images of %d of the trace's %s",
-				id, suggest.Hint(id, ids.table), f.unknown, delimited.Count(f.rows, "row"))
+		case 10*f.skipped > 9*f.rows || f.skipped+f.unmarked == f.rows:
+			id := f.firstSkipped.Cells[0]
+			return nil, r.ErrorAt(f.firstSkipped.Line, f.image, "image %.80q is not in the image table; %s The table lacks the images of %d of the trace's %s",
+				id, suggest.Hint(id, ids.table), f.skipped, delimited.Count(f.rows, "row"))
 		}
 		return f, nil
 	})
@@ -160,7 +159,7 @@ func (f *traceFile) readRow(ids *traceIDs, times *timeReader) {
 	q, image := int(f.queries.read(f.Reader, f.query)), ids.read(f.Reader, f.image)
 	first := q == len(f.patterns)
 	if first {
-		f.patterns = append(f.patterns, retrieval.Pattern{Query: image, Freq: 1})
+		f.patterns = append(f.patterns, retrieval.Pattern{Query: -1, Freq: 1})
 		f.lines, f.freqLines = append(f.lines, f.Line), append(f.freqLines, 0)
 	}
 	if times != nil {
@@ -169,17 +168,15 @@ func (f *traceFile) readRow(ids *traceIDs, times *timeReader) {
 		}
 		f.times[q] = min(f.times[q], times.read(f.Reader))
 	}
-	if image < 0 {
-		f.unknown++
-		if f.unknown == 1 {
-			f.firstUnknown = delimited.Row{Line: f.Line, Cells: []string{strings.Clone(f.Cell(f.image))}}
-		}
-	}
 	switch p := &f.patterns[q]; {
-	case image < 0 || p.Query < 0:
+	case image < 0:
 		f.skipped++
+		if f.skipped == 1 {
+			f.firstSkipped = delimited.Row{Line: f.Line, Cells: []string{strings.Clone(f.Cell(f.image))}}
+		}
 	case f.isMarked(first):
 		p.Images = append(p.Images, image)
+		p.Query = p.Images[0]
 	default:
 		f.unmarked++
 	}
@@ -255,8 +252,8 @@ func (f *traceFile) log(rank []int32, images int) *QueryLog {
 		f.Note("%s not marked in %s", delimited.Count(f.unmarked, "row"), f.Label(f.relevance))
 	}
 	if f.skipped > 0 {
-		f.Note("skipped %s, as the table lacks their image or their query's first, such as %.80q on %s",
-			delimited.Count(f.skipped, "row"), f.firstUnknown.Cells[0], f.Where(f.firstUnknown.Line))
+		f.Note("skipped %s whose image is not in the table, such as %.80q on %s",
+			delimited.Count(f.skipped, "row"), f.firstSkipped.Cells[0], f.Where(f.firstSkipped.Line))
 	}
 	log.Summary = f.Describe("%s, reaching %d of %s", counts, countAccessed(log.Patterns, images), delimited.Count(images, "image"))
 	return log
