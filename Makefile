@@ -78,10 +78,11 @@ PYTHON ?= $(CACHE)/peers/bin/python
 bench: $(filter $(CACHE)/%,$(PYTHON))
 	go run ./bench -python $(PYTHON)
 	go run ./bench/ranking -python $(PYTHON)
+	go run ./bench/files -python $(PYTHON)
 	go run ./bench/plugins -python $(PYTHON)
 
 $(CACHE)/peers/bin/python:
-	$(CONDA) $(abspath $(CACHE))/peers numpy scikit-learn faiss-cpu
+	$(CONDA) $(abspath $(CACHE))/peers numpy scikit-learn faiss-cpu pandas pyarrow
 
 dist:
 	rm -rf dist

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -142,6 +143,16 @@ func TestShortNumbersRoundAsStrconvDoes(t *testing.T) {
 		want, _ := strconv.ParseFloat(text, 64)
 		if got, ok := (decimalMarks{point: true}).parse(text); !ok || got != want {
 			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
+func TestBareLinesSplitAsAnyOther(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		line := rapid.StringMatching(`[a1-]?(,{1,3}[a1+-]{0,9}(é[a-])?){0,9}`).Draw(t, "line")
+		s := splitter{separator: ","}
+		if done := s.bare(line); done && !slices.Equal(s.cells, strings.Split(line, ",")) || !done && len(line) >= 8 && !strings.Contains(line, ",é") {
+			t.Fatalf("got %q, and %v", s.cells, done)
 		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -37,7 +38,7 @@ func (s *splitter) row() (Row, error) {
 		if len(line) > maxColumns && strings.Count(line, s.separator) > maxColumns {
 			return row, errManyCells
 		}
-		if !s.plain(line) {
+		if !s.bare(line) && !s.plain(line) {
 			if err := s.withQuotes(line); err != nil {
 				return row, err
 			}
@@ -50,6 +51,37 @@ func (s *splitter) row() (Row, error) {
 		}
 	}
 }
+
+// bare splits a line, unless a cell may start or end with a blank or a quote. Cells
+// are short, so it looks for the separator in eight bytes at a time, without a call
+// for each.
+func (s *splitter) bare(line string) bool {
+	const ones, low7 = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	if len(s.separator) > 1 || s.separator[0] == ' ' || len(line) < 8 {
+		return false
+	}
+	cells, marks, from := s.cells[:0], ones*uint64(s.separator[0]), 0
+	for at := 0; at < len(line); at += 8 {
+		// The last word overlaps the one before, and is shifted to drop those bytes.
+		start := min(at, len(line)-8)
+		w := line[start : start+8]
+		x := marks ^ (uint64(w[0]) | uint64(w[1])<<8 | uint64(w[2])<<16 | uint64(w[3])<<24 |
+			uint64(w[4])<<32 | uint64(w[5])<<40 | uint64(w[6])<<48 | uint64(w[7])<<56)
+		// The top bit of each byte of x that is 0 (Warren, Hacker's Delight, 6-1).
+		for found := ^((x&low7 + low7) | x | low7) >> (8 * uint(at-start) & 63); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			cell := line[from:end]
+			if !isBare(cell) {
+				return false
+			}
+			cells, from = append(cells, cell), end+1
+		}
+	}
+	s.cells = append(cells, line[from:])
+	return isBare(line[from:])
+}
+
+func isBare(cell string) bool { return cell == "" || ordinary(cell[0]) && ordinary(cell[len(cell)-1]) }
 
 // plain splits a line, unless a cell has quotes that do more than enclose it.
 // That is nearly every line, and costs far less than encoding/csv.
@@ -70,7 +102,7 @@ func (s *splitter) plain(line string) bool {
 			cell = cell[:end]
 		}
 		from += len(cell) + width
-		if cell != "" && (!ordinary(cell[0]) || !ordinary(cell[len(cell)-1])) {
+		if !isBare(cell) {
 			cell = strings.TrimSpace(cell)
 			if cell != "" && cell[0] == '"' {
 				cell = cell[1:]

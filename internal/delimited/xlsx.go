@@ -102,7 +102,7 @@ func checkWorkbook(file *io.SectionReader) error {
 		// smallest element then takes many times the bytes of its XML.
 		unpacked, memory = unpacked+size, memory+3*size
 		if strings.HasSuffix(part.Name, ".xml") && !strings.Contains(part.Name, "worksheets/") {
-			memory += 40 * size
+			memory += 80 * size
 		}
 	}
 	if unpacked > maxWorkbookBytes {

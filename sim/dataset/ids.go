@@ -25,8 +25,11 @@ type idSet struct {
 
 // read returns the number of the id in a column of the current row.
 func (s *idSet) read(r *delimited.Reader, col int) int32 {
-	known := len(s.names)
-	n := s.add(r.ID(col))
+	id, known := r.ID(col), len(s.names)
+	if n := smallWhole(id); uint(n) < uint(len(s.whole)) && s.whole[n] != 0 {
+		return s.whole[n] - 1 // nearly every row ends here, and is spared a call
+	}
+	n := s.add(id)
 	if len(s.names) > known {
 		checkLimit(r, len(s.names), maxIDs, "id")
 		checkNotRounded(r, col, s.names[n])

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -127,11 +128,11 @@ func TestTracesThatSayMore(t *testing.T) {
 		wantError(t, c.text, errors.New(got.Summary), c.summary)
 	}
 	for text, want := range map[string]string{
-		"query,image,ok\nq,c,yes\nq,a,no\n":      `column 3 ("ok") may say which images were marked...--trace-columns relevance=ok`,
-		"query,image,relevance\nq,c,0\nq,a,1\n":  "line 2...put the query image first",
-		"query,image,relevance\nq,c,1\nq,a,\n":   "line 3...not a number, yes or no",
-		"q,c,1\nq,a,0\n":                         "line 2...--trace-columns relevance=3",
-		"query,image\nq,other\nq,another\n": "line 2...lacks the images of 2 of the trace's 2 rows",
+		"query,image,ok\nq,c,yes\nq,a,no\n":     `column 3 ("ok") may say which images were marked...--trace-columns relevance=ok`,
+		"query,image,relevance\nq,c,0\nq,a,1\n": "line 2...put the query image first",
+		"query,image,relevance\nq,c,1\nq,a,\n":  "line 3...not a number, yes or no",
+		"q,c,1\nq,a,0\n":                        "line 2...--trace-columns relevance=3",
+		"query,image\nq,other\nq,another\n":     "line 2...lacks the images of 2 of the trace's 2 rows",
 	} {
 		_, err := ReadTrace(saved(t, text), traceImages, Format{})
 		wantError(t, text, err, want)
@@ -171,4 +172,25 @@ func FuzzVectors(f *testing.F) {
 			t.Errorf("the error names no file: %v", err)
 		}
 	})
+}
+
+func BenchmarkOpenVectors(b *testing.B) {
+	const rows, cols = 1_000_000, 256
+	path := saved(b, npyFile("<f4", fmt.Sprintf("(%d, %d)", rows, cols)))
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err == nil {
+		_, err = io.CopyN(f, repeated(0x3c), 4*rows*cols)
+	}
+	if err := errors.Join(err, f.Close()); err != nil {
+		b.Fatal(err)
+	}
+	for _, mapped := range []bool{true, false} {
+		b.Run(fmt.Sprint("mapped=", mapped), func(b *testing.B) {
+			for b.Loop() {
+				if _, err := ReadImages(ImageFiles{Vectors: path, Map: mapped}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
 }

@@ -81,7 +81,7 @@ type traceFile struct {
 	times     []float64
 
 	rows, unmarked, skipped int
-	firstSkipped                     delimited.Row // its line, and its image
+	firstSkipped            delimited.Row // its line, and its image
 }
 
 func readTraceFile(path string, format Format, ids *traceIDs, withTimes bool) (*traceFile, error) {
