@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cbirlab/cbirlab/internal/suggest"
 )
@@ -27,7 +28,11 @@ type description struct {
 	AnyName    bool        `json:"any_name"`  // it takes **keywords
 	AnyCount   bool        `json:"any_count"` // it takes *arguments
 	Now        Loaded      `json:"now"`       // the hashes that were asked for
-	loaded     Loaded
+
+	loaded Loaded
+	// spare holds the process that gave the description, until a worker takes it over
+	// and so saves a second import.
+	spare chan *Process
 }
 
 type parameter struct {
@@ -74,6 +79,7 @@ func (s *Spec) Changed(ctx context.Context, earlier []Loaded) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	d.stopSpare()
 	for _, loaded := range earlier {
 		for _, name := range slices.Sorted(maps.Keys(loaded)) {
 			if d.Now[name] != loaded[name] {
@@ -85,7 +91,7 @@ func (s *Spec) Changed(ctx context.Context, earlier []Loaded) (string, error) {
 }
 
 func describe(ctx context.Context, spec *Spec, names []string) (*description, error) {
-	p, err := Start(ctx, spec, Terminal{})
+	p, err := start(ctx, spec, Terminal{})
 	if err != nil {
 		return nil, err
 	}
@@ -94,14 +100,35 @@ func describe(ctx context.Context, spec *Spec, names []string) (*description, er
 		Call  string   `json:"call"`
 		Names []string `json:"names,omitempty"`
 	}{"describe", names}, d)
-	if output := p.Stop(false); err != nil && output != "" {
-		err = fmt.Errorf("%w\n  %s", err, strings.ReplaceAll(output, "\n", "\n  "))
-	}
 	if err != nil {
+		if output := p.Stop(false); output != "" {
+			err = fmt.Errorf("%w\n  %s", err, strings.ReplaceAll(output, "\n", "\n  "))
+		}
 		return nil, err
 	}
-	d.loaded = r.loaded
+	d.loaded, d.spare = r.loaded, make(chan *Process, 1)
+	d.spare <- p
+	time.AfterFunc(spareWait, d.stopSpare)
 	return d, nil
+}
+
+// spareWait is how long an imported function waits for its first trial.
+const spareWait = 10 * time.Second
+
+// takeSpare returns the spare process, or nil if there is none.
+func (d *description) takeSpare() *Process {
+	select {
+	case p := <-d.spare:
+		return p
+	default:
+		return nil
+	}
+}
+
+func (d *description) stopSpare() {
+	if p := d.takeSpare(); p != nil {
+		p.Stop(false)
+	}
 }
 
 // CheckCall returns an error unless the imported function can be called with the

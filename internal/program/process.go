@@ -51,6 +51,16 @@ type Terminal struct {
 
 // Start runs the program, without a shell. It is killed with its children when ctx ends.
 func Start(ctx context.Context, spec *Spec, terminal Terminal) (*Process, error) {
+	if spec.description != nil && terminal == (Terminal{}) {
+		if p := spec.description.takeSpare(); p != nil {
+			p.killWith(ctx)
+			return p, nil
+		}
+	}
+	return start(ctx, spec, terminal)
+}
+
+func start(ctx context.Context, spec *Spec, terminal Terminal) (*Process, error) {
 	path, err := Find(spec)
 	if err != nil {
 		return nil, err
@@ -88,14 +98,23 @@ func Start(ctx context.Context, spec *Spec, terminal Terminal) (*Process, error)
 		closeAll(stdin, stdout)
 		return nil, fmt.Errorf("the program cannot be started: %w", errors.Unwrap(err)) // without its path
 	}
-	release := context.AfterFunc(ctx, p.kill)
+	p.killWith(ctx)
 	go func() {
-		defer release()
 		_ = p.cmd.Wait() // ProcessState tells how it ended
 		killGroup(p.cmd.Process)
 		close(p.exited)
 	}()
 	return p, nil
+}
+
+func (p *Process) killWith(ctx context.Context) {
+	go func() {
+		select {
+		case <-ctx.Done():
+			p.kill()
+		case <-p.exited:
+		}
+	}()
 }
 
 func closeAll(files ...*os.File) {
