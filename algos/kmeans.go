@@ -1,6 +1,7 @@
 package algos
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -14,6 +15,8 @@ import (
 // the best of o.Restarts runs. A centroid is the plain mean of its rows, under
 // either distance, and no cluster is left empty. A run that has not converged
 // after o.MaxIter updates stops with the labels that made its last centroids.
+// From 10,000 rows, if all the runs are within 0.1% of each other after 8 updates,
+// only the best two go on.
 func KMeans(m *Matrix, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 	return kmeansFrom(m, nil, o, rng)
 }
@@ -123,23 +126,51 @@ func (t *rowTable) cluster(start *Matrix, o ClusterOptions, rng *rand.Rand, mem 
 	for left := o.Restarts; left > 0; left -= len(batch) {
 		starts := batch[:min(left, len(batch))]
 		for _, a := range starts {
-			a.rng, a.seeds = rand.New(rand.NewPCG(rng.Uint64(), rng.Uint64())), a.seeds[:0]
+			a.rng, a.seeds, a.converged = rand.New(rand.NewPCG(rng.Uint64(), rng.Uint64())), a.seeds[:0], false
 		}
 		if o.Init == GreedyInit {
 			t.seedGreedily(starts, o, mem)
 			starts = distinctStarts(starts, t.rows, o.K)
 		}
-		parallel.For(len(runs), len(starts), func(worker, r int) {
-			if o.Init == RandomInit {
-				runs[worker].seedAtRandom(starts[r])
-			}
-			runs[worker].converge(starts[r], o.MaxIter)
-		})
-		for _, a := range starts {
+		if o.Init == RandomInit {
+			parallel.For(len(runs), len(starts), func(worker, r int) { runs[worker].seedAtRandom(starts[r]) })
+		}
+		for _, a := range race(runs, starts, o.MaxIter) {
 			keep(a)
 		}
 	}
 	return fit
+}
+
+// Where a table has no clusters, every restart ends with nearly the same objective,
+// and takes very long to get there. So on a large table the restarts pause after a
+// few updates, and if they are all level, only the best two go on.
+const (
+	racedRows    = 10_000
+	firstUpdates = 8
+	levelRatio   = 1.001 // of the worst objective to the best
+	finalists    = 2
+)
+
+// race takes seeded restarts through Lloyd's algorithm, and returns those that ran to the end.
+func race(runs []*lloydRun, starts []*assignment, maxIter int) []*assignment {
+	advance := func(updates int) {
+		parallel.For(len(runs), len(starts), func(worker, r int) {
+			if !starts[r].converged {
+				runs[worker].converge(starts[r], updates)
+			}
+		})
+	}
+	if runs[0].rows >= racedRows && len(starts) > finalists && maxIter > firstUpdates {
+		advance(firstUpdates)
+		ranked := slices.SortedStableFunc(slices.Values(starts), func(a, b *assignment) int { return cmp.Compare(a.objective, b.objective) })
+		if ranked[len(ranked)-1].objective <= levelRatio*ranked[0].objective {
+			starts = ranked[:finalists]
+		}
+		maxIter -= firstUpdates - 1 // a run that resumes makes its last update again
+	}
+	advance(maxIter)
+	return starts
 }
 
 const (

@@ -15,6 +15,7 @@ type assignment struct {
 	labels    []int32   // each row's nearest centre
 	near      []float32 // and its distance from it
 	objective float64
+	converged bool // no further update would change a label
 }
 
 func (t *rowTable) newAssignment(mem *scratch) *assignment {
@@ -61,9 +62,11 @@ func (t *rowTable) newRun(k int, mem *scratch) *lloydRun {
 func (r *lloydRun) converge(a *assignment, maxIter int) {
 	r.reset()
 	var checkpoint []int32
+	a.converged = true
 	for updates := 1; r.move(a); updates++ {
 		r.update()
 		if updates == maxIter || slices.Equal(checkpoint, r.member) {
+			a.converged = false
 			break
 		}
 		if isCheckpoint(updates) {

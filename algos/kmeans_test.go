@@ -294,3 +294,38 @@ func BenchmarkKMeans(b *testing.B) {
 		})
 	}
 }
+
+// Ten runs, each made alone and to its end, are the yardstick for ten that race.
+func TestRacingRestartsLosesNothing(t *testing.T) {
+	for _, c := range []struct {
+		cols, finish int
+		slack        float64
+	}{{60, finalists, 1.0005}, {2, 10, 1 + 1e-6}} { // uniform rows leave the runs level only in many dimensions
+		rng, m := seeded(1), NewMatrix(racedRows, c.cols)
+		for p := range m.Data {
+			m.Data[p] = rng.Float32()
+		}
+		mem := new(scratch)
+		table := denseTable(m, rowSquares(m, mem), optionsFor(7, Euclidean), mem)
+		run, best := table.newRun(7, mem), math.Inf(1)
+		start := func(seed int) *assignment {
+			a := table.newAssignment(mem)
+			a.rng = seeded(uint64(seed))
+			run.seedAtRandom(a)
+			return a
+		}
+		var starts []*assignment
+		for seed := range 10 {
+			alone := start(seed)
+			run.converge(alone, 30)
+			best, starts = min(best, alone.objective), append(starts, start(seed))
+		}
+		finished, got := race([]*lloydRun{run}, starts, 30), math.Inf(1)
+		for _, a := range finished {
+			got = min(got, a.objective)
+		}
+		if len(finished) != c.finish || got > c.slack*best || got < best/(1+1e-6) {
+			t.Errorf("%d columns: %d runs finished with %v, want %d with %v", c.cols, len(finished), got, c.finish, best)
+		}
+	}
+}
