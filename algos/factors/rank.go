@@ -40,12 +40,8 @@ type filter struct {
 	popularity float32
 }
 
-// The choices of a filter, with the most cautious first. Popularity always has
-// some weight, so that it breaks ties and serves users who have no ratings.
-var (
-	cutoffs      = []int{0, 3, 7, 15, 31, patternWidth - 1}
-	popularities = []float32{1, 0.3, 0.1, 0.01}
-)
+// cutoffs are those that a filter may have, with the most cautious first.
+var cutoffs = []int{0, 3, 7, 15, 31, patternWidth - 1}
 
 func (r *ranker) apply(f filter) {
 	clear(r.weights[:])
@@ -137,12 +133,16 @@ func (v validation) bestFilter(r *ranker, workers int) (best filter) {
 			best, highest = f, gain
 		}
 	}
-	least := len(popularities) - 1
+	// Popularity always has some weight, so that it serves users without ratings. In
+	// a dense table it has more: there the pattern rebuilds the very holes that are
+	// to be ranked, and so says little about which of them the user would fill.
+	density := float32(len(v.rest.Index)) / float32(v.rest.Rows) / float32(v.rest.Cols)
+	least := max(0.1, 2*density)
 	for _, cutoff := range cutoffs {
-		try(filter{cutoff, popularities[least]})
+		try(filter{cutoff, least})
 	}
-	for _, popularity := range popularities[:least] {
-		try(filter{best.cutoff, popularity})
+	for _, times := range []float32{3, 10} {
+		try(filter{best.cutoff, times * least})
 	}
 	return best
 }
