@@ -49,7 +49,7 @@ func (f Format) options(flag string, roles ...delimited.Column) delimited.Option
 
 // The columns of users' files, by the names that public data sets give them.
 var (
-	userColumn       = delimited.Column{"user", "uid", "customer", "reviewer", "rater"}
+	userColumn       = delimited.Column{"user", "uid", "customer", "reviewer", "rater", "respondent", "participant"}
 	itemColumn       = delimited.Column{"item", "iid", "movie", "product", "joke", "book", "anime", "isbn", "asin", "parentasin", "image"}
 	ratingColumn     = delimited.Column{"rating", "bookrating", "score", "star", "overall", "value"}
 	imageColumn      = delimited.Column{"image", "photo", "picture", "img", "file", "item"}

@@ -58,7 +58,7 @@ func (f *ratingsFile) plainRatings(cols []int) []int {
 		x := slices.DeleteFunc(f.Numbers(col), func(x float64) bool { return math.IsNaN(x) || slices.Contains(f.missing, x) })
 		slices.Sort(x)
 		full := 2*len(x) >= len(f.Head)
-		if full && (f.namesOtherData(col) || holdsTimes(f.Reader, col)) {
+		if full && f.namesOtherData(col) || holdsTimes(f.Reader, col) {
 			odd[col] = true
 		} else if len(x) > 0 {
 			samples = append(samples, columnSample{col, x[0], x[len(x)/2], x[len(x)-1], full})

@@ -17,9 +17,10 @@ import (
 type longLayout struct {
 	user, item, rating, time int
 	// certain says that the header or the user leaves no doubt of the layout.
-	certain bool
-	misfit  string // why the file cannot be read this way, or ""
-	flags   string // that would have it read this way
+	certain      bool
+	otherNumbers bool   // some further column holds numbers that are not times
+	misfit       string // why the file cannot be read this way, or ""
+	flags        string // that would have it read this way
 }
 
 // wideLayout gives the places of a wide file's columns.
@@ -54,7 +55,7 @@ func (f *ratingsFile) chooseLayout() (*longLayout, *wideLayout) {
 		if wide.misfit == "" {
 			return nil, wide
 		}
-	case long.misfit == "" && (long.certain || wide.misfit != "" || twice && f.Width() <= 3):
+	case long.misfit == "" && (long.certain || wide.misfit != "" || twice && !long.otherNumbers):
 		return long, nil
 	case f.opt.Layout == "long" || wide.misfit != "":
 	case !twice || long.misfit != "" && f.mergesRepeats() && wide.remarks == nil && userColumn.In(f.Names) >= 0:
@@ -126,9 +127,9 @@ func (f *ratingsFile) asLong() *longLayout {
 		l.flags = "--layout long " + f.Example(roles, at, time)
 	}
 	told := f.opt.Layout == "long" || f.Told(userColumn) && f.Told(itemColumn)
-	otherNumbers := slices.IndexFunc(f.Others(l.user, l.item, l.rating, time), func(col int) bool {
+	l.otherNumbers = slices.ContainsFunc(f.Others(l.user, l.item, l.rating, time), func(col int) bool {
 		return f.Any(0, col, delimited.IsNumber) && !holdsTimes(f.Reader, col)
-	}) >= 0
+	})
 	switch {
 	case l.user < 0 || l.item < 0:
 		l.misfit = "the names do not show which columns are the user and the item"
@@ -143,13 +144,14 @@ func (f *ratingsFile) asLong() *longLayout {
 		if holdsTimes(f.Reader, l.rating) {
 			l.flags += ",time=" + f.Spell(l.rating)
 		}
-	case f.Names == nil && !told && otherNumbers && !f.AllText(0, l.item):
+	case f.Names == nil && !told && l.otherNumbers && !f.AllText(0, l.item):
 		l.misfit = "no header says what its further numbers are"
 	case f.Names == nil && !f.Told(userColumn) && f.numbersItsColumns():
 		l.misfit, l.flags = "0,1,2 could be a header or a rating", `--columns 'user="0",item="1",rating="2"' for a header, or user=1,item=2,rating=3 for none`
 	}
-	named := f.Place(itemColumn) >= 0
-	l.certain = told || f.Names == nil || l.item >= 0 && f.AllText(0, l.item) || named && (!otherNumbers || namesID(f.Names[l.item]))
+	namedItem := f.Place(itemColumn) >= 0
+	l.certain = told || f.Names == nil || l.item >= 0 && f.AllText(0, l.item) ||
+		!l.otherNumbers && (namedItem || f.Place(ratingColumn) >= 0) || namedItem && namesID(f.Names[l.item])
 	return l
 }
 

@@ -34,6 +34,9 @@ func TestFilesWithOneReading(t *testing.T) {
 		"user,movie,rating,year\n1,10,5,1995\n2,11,3,1997\n1,12,4,2001\n":                                         "1,10,5 1,12,4 2,11,3",
 		"userId,movieId,rating,helpful\n1,2,5,1\n2,3,3,0\n":                                                       "1,2,5 2,3,3",
 		"listener,track,plays\n1,4000,5\n2,7000,3\n1,7000,1\n":                                                    "1,4000,5 1,7000,1 2,7000,3",
+		"user,thing,rating,date\nu,1,3,2020-01-12\nu,2,5,2020-01-06\n":                                            "u,1,3 u,2,5",
+		"user,thing,rating\nu,1,3\nv,2,5\n":                                                                       "u,1,3 v,2,5",
+		",who,what,points\n0,7,201,3\n1,7,202,5\n":                                                                "7,201,3 7,202,5",
 		// Wide files that have been taken for long ones.
 		"user,Books,Games,Music,Value\na,1,2,3,5\nb,4,,,2\n": "a,Books,1 a,Games,2 a,Music,3 a,Value,5 b,Books,4 b,Value,2",
 		"user,Movies,Stars,Moon\na,1,2,3\nb,4,,\n":           "a,Moon,3 a,Movies,1 a,Stars,2 b,Movies,4",

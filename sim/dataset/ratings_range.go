@@ -60,14 +60,20 @@ func (f *ratingsFile) scale() ([2]float64, error) {
 	}
 	// Several codes hide each other, so the usual ones are set aside together.
 	codes, from, to := f.withoutCodes(low, high)
-	fiveStars := to <= 5 && to-from >= 3 && f.cells.count >= 20 // 8 and 9 are codes only there
-	above := slices.DeleteFunc(slices.Clone(codes), func(x float64) bool { return x <= to || !fiveStars && (x < 10 || x-to <= to-from) })
+	many := f.cells.count >= 20 // enough for a gap in the scale to mean something
+	fiveStars := many && to <= 5 && to-from >= 3
+	above := slices.DeleteFunc(slices.Clone(codes), func(x float64) bool {
+		return x <= to || !fiveStars && (x < 10 || x-to <= to-from) // 8 and 9 are codes only above five stars
+	})
+	// A scale with negative ratings reaches about as far below 0 as above, and has
+	// some that are not usual codes.
 	below := slices.DeleteFunc(codes, func(x float64) bool { return x > 0 })
+	lopsided := len(below) > 0 && from >= 0 && high >= 4 && low != -high && (from > 0 || high > -2*low)
 	var err error
 	switch {
 	case from < to && len(above) > 0:
 		err = doubt(e.high, above, from, to)
-	case from >= 0 && len(below) > 0 && high >= 4 && low != -high && (from > 0 || high > -2*low):
+	case lopsided && (many || below[len(below)-1]-low < float64(len(below))):
 		err = doubt(e.low, below, min(from, high), high)
 	case low < e.high.next && high-e.high.next > e.high.next-low:
 		err = doubt(e.high, []float64{high}, low, e.high.next)

@@ -64,7 +64,7 @@ func TestRatingsInEveryForm(t *testing.T) {
 		"R write.table":      "\"user\" \"item\" \"rating\"\n\"1\" 2 1 2.5\n\"2\" 2 3 0\n\"3\" 7 2 -1\n\"4\" 7 4 3\n\"5\" 10 1 1\n",
 		"wide":               "user,1,2,3,4\n2,2.5,,0,\n7,,-1,,3\n10,1,,,\n",
 		"wide, other order":  "Survey,,,,\n4,User,2,3,1,Remarks\n,10,,,1,late\n3,7,-1,,,\n,2,,0,2.5,\n",
-		"wide, other corner": "respondent,1,2,3,4\n2,2.5,,0,\n7,,-1,,3\n10,1,,,\n",
+		"wide, other corner": "who,1,2,3,4\n2,2.5,,0,\n7,,-1,,3\n10,1,,,\n",
 		"wide, pandas":       "Unnamed: 0,user,1,2,3,4\n0,2,2.5,,0,\n1,7,,-1,,3\n2,10,1,,,\n",
 		"wide, R write.csv2": "\"\";\"1\";\"2\";\"3\";\"4\"\n\"2\";2,5;NA;0;NA\n\"7\";NA;-1;NA;3\n\"10\";1;NA;NA;NA\n",
 		"wide, R table":      "1\t2\t3\t4\n2\t2.5\tNA\t0\tNA\n7\tNA\t-1\tNA\t3\n10\t1\tNA\tNA\tNA\n",
