@@ -16,7 +16,7 @@ import (
 const recheckOneIn = 10
 
 // ErrRecheck marks a stored run of outside code that failed when it was run again.
-var ErrRecheck = errors.New("outside code failed on a trial that it had answered before; its stored trials are kept, but cannot be trusted until it answers again")
+var ErrRecheck = errors.New("outside code failed on a trial that it had answered before; its stored trials are kept, but cannot be trusted until it answers again. To start afresh, use another result folder")
 
 // dropStale reads the folder, and sets aside the stored runs of any outside code
 // that has changed in a way that its hash does not show.

@@ -146,6 +146,8 @@ class Watcher:
         fresh, self.fresh = self.fresh, {}
         for path, stamp_when_read in fresh.items():
             parts = path.split(os.sep)
+            if any(part.endswith((".dist-info", ".egg-info")) for part in parts):
+                continue  # a library that looks for its plug-ins reads these of every package
             tops = [parts[i + 1].partition(".")[0] for i, part in enumerate(parts[:-1]) if part in SITES]
             if tops and package_hash(tops[-1]):
                 loaded["package " + tops[-1]] = package_hash(tops[-1])

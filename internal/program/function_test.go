@@ -131,6 +131,7 @@ func TestAFunctionReportsExactlyWhatItLoads(t *testing.T) {
 def fit(problem):
     import lib.late, extra
     open("weights.bin").read(); open("log", "a").write("x"); open("log").read()
+    open("site-packages/extra-1.0.dist-info/RECORD").read()
     return {}
 `)
 	const record = "site-packages/extra-1.0.dist-info/RECORD"
