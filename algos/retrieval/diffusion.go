@@ -33,11 +33,19 @@ const (
 	walkCells    = 1 << 16 // the most images that the patterns entered may list in all
 )
 
+// These change only how quickly a walk's images are scored.
+const (
+	manyReached = 512
+	littleMass  = 5e-4
+)
+
 type diffusion struct {
 	*MMM
 	space       *diffusedSpace
 	all, linked *l1Table // of the positions
-	listed      []int    // for each image, the summed sizes of its patterns
+	members     []int32  // pattern k lists members[first[k]:first[k+1]]
+	first       []int32
+	listed      []int // for each image, the summed sizes of its patterns
 }
 
 func newDiffusion(m *MMM) *diffusion {
@@ -46,10 +54,13 @@ func newDiffusion(m *MMM) *diffusion {
 	linked := newLayout(m.Corpus, d.space.linked)
 	d.all = newL1Table(&b.layout, d.space.positions)
 	d.linked = d.all.only(&linked)
-	for _, p := range m.Trace {
+	d.members, d.first = make([]int32, 0, len(m.holder)), make([]int32, len(m.Trace)+1)
+	for k, p := range m.Trace {
 		for _, i := range p.Images {
 			d.listed[i] += len(p.Images)
+			d.members = append(d.members, int32(i))
 		}
+		d.first[k+1] = int32(len(d.members))
 	}
 	return d
 }
@@ -67,38 +78,38 @@ func (d *diffusion) best(s *scanner, q query, k int) []Hit {
 		d.borrow(s, q)
 	}
 	reached := d.walk(s, q)
+	// Scoring each of many images would take far longer than the walk did. Those with
+	// little mass can enter the ranking only if they are nearly near enough without it,
+	// so a shortlist that reaches further by the most that they gain holds them.
+	little := 0.0
+	if len(reached) > manyReached {
+		little = littleMass
+	}
 	top := topHits{k: k, ties: s.ties, heap: s.hits[:0]}
-	// offer scores an image, clears its mass, and returns its distance.
-	offer := func(i int) float64 {
-		distance, walked := l1Distance(q.features, d.space.positions.Row(i)), 0.0
-		if s.mass[i] > 0 {
-			walked = float64(walkWeight * math.Log(1+s.mass[i]/walkUnit))
+	offer := func(i int) {
+		if i != q.image {
+			top.offer(Hit{Image: i, Score: walkBonus(s.mass[i]) - l1Distance(q.features, d.space.positions.Row(i))})
 		}
 		s.mass[i] = 0
-		if i != q.image {
-			top.offer(Hit{Image: i, Score: walked - distance})
-		}
-		return distance
 	}
-	distances := s.distances[:0]
-	for _, i := range d.all.shortlist(s, q.features, q.within, k+1) {
-		distances = append(distances, offer(int(i)))
-	}
-	// The shortlist holds the k+1 nearest, so no other image is nearer than the last
-	// of those. To enter the ranking it needs the mass that makes up for that distance.
-	needed := 0.0
-	if len(distances) > k && len(reached) > 4*k {
-		slices.Sort(distances)
-		needed = 0.999 * walkUnit * math.Expm1((top.bar()+distances[k])/walkWeight)
+	for _, i := range d.all.shortlist(s, q.features, q.within, k+1, walkBonus(little)) {
+		offer(int(i))
 	}
 	for _, i := range reached {
-		if s.mass[i] > max(needed, 0) {
+		if s.mass[i] > little {
 			offer(i)
 		}
 		s.mass[i] = 0
 	}
-	s.hits, s.distances = top.heap, distances
+	s.hits = top.heap
 	return top.sorted()
+}
+
+func walkBonus(mass float64) float64 {
+	if mass == 0 {
+		return 0
+	}
+	return float64(walkWeight * math.Log(1+mass/walkUnit))
 }
 
 // borrow moves a query that no pattern has denoised towards its linked
@@ -106,7 +117,7 @@ func (d *diffusion) best(s *scanner, q query, k int) []Hit {
 // nearest linked images are unrelated to it, and they are left out.
 func (d *diffusion) borrow(s *scanner, q query) {
 	nearest := func(among *l1Table) []Hit {
-		return s.byL1(d.space.positions, among.shortlist(s, q.features, q.within, coldSeeds), q, coldSeeds)
+		return s.byL1(d.space.positions, among.shortlist(s, q.features, q.within, coldSeeds, 0), q, coldSeeds)
 	}
 	around := nearest(d.all)
 	if len(around) == 0 {
@@ -154,36 +165,51 @@ func (d *diffusion) walk(s *scanner, q query) []int {
 
 // step moves on the mass of those images of s.reached that may move.
 func (d *diffusion) step(s *scanner, within []bool, moves func(image int) bool) {
+	mass, patternMass := s.mass, s.patternMass
 	entered, reached := s.entered[:0], s.reached[:0]
 	for _, i := range s.reached {
 		if !moves(i) {
 			reached = append(reached, i)
 			continue
 		}
-		share := s.mass[i] / float64(len(d.holders(i)))
+		share := mass[i] / float64(len(d.holders(i)))
 		for _, k := range d.holders(i) {
-			if s.patternMass[k] == 0 {
+			if patternMass[k] == 0 {
 				entered = append(entered, k)
 			}
-			s.patternMass[k] += share
+			patternMass[k] += share
 		}
-		s.mass[i] = 0
+		mass[i] = 0
 	}
 	everywhere := !slices.Contains(within, false)
 	for _, k := range entered {
-		members := d.Trace[k].Images
+		members := d.members[d.first[k]:d.first[k+1]]
 		if !everywhere {
-			s.members = slices.DeleteFunc(append(s.members[:0], members...), func(i int) bool { return !within[d.Database[i]] })
-			members = s.members
-		}
-		share := s.patternMass[k] / float64(len(members))
-		for _, i := range members {
-			if s.mass[i] == 0 {
-				reached = append(reached, i)
+			s.members = slices.Grow(s.members[:0], len(members))[:len(members)]
+			n := 0
+			for _, i := range members {
+				s.members[n] = i
+				n += countIf(within[d.Database[i]])
 			}
-			s.mass[i] += share
+			members = s.members[:n]
 		}
-		s.patternMass[k] = 0
+		share, n := patternMass[k]/float64(len(members)), len(reached)
+		reached = slices.Grow(reached, len(members))[:n+len(members)]
+		for _, i := range members {
+			reached[n] = int(i)
+			n += countIf(math.Float64bits(mass[i]) == 0)
+			mass[i] += share
+		}
+		reached, patternMass[k] = reached[:n], 0
 	}
 	s.entered, s.reached = entered, reached
+}
+
+// countIf lets a loop keep an item without a branch, which the processor would
+// mispredict half of the time.
+func countIf(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
 }

@@ -108,3 +108,25 @@ func TestTheWalkDoesNotGrowWithTheLog(t *testing.T) {
 		}
 	}
 }
+
+func TestImagesWithLittleMassAreNotMissed(t *testing.T) {
+	const images = 3000
+	rng, features, trace := rand.New(rand.NewPCG(1, 2)), make([][]float64, images), make([]Pattern, 3000)
+	for i := range features {
+		features[i] = []float64{rng.Float64(), rng.Float64(), rng.Float64()}
+		held := []int{i}
+		for range 9 {
+			held = append(held, rng.IntN(images))
+		}
+		trace[i] = Pattern{i, slices.Compact(slices.Sorted(slices.Values(held))), 1}
+	}
+	m := modelOf(t, features, make([]int, images), trace)
+	d, s := newDiffusion(m), m.scanner()
+	for image := range 10 {
+		q := query{image: image, within: []bool{true}}
+		all := slices.Clone(d.best(s, q, images))
+		if top := d.best(s, q, 200); len(s.reached) <= manyReached || !slices.Equal(top, all[:200]) {
+			t.Fatalf("the walk reached %d images; the top is %v, but the full ranking starts %v", len(s.reached), top, all[:200])
+		}
+	}
+}

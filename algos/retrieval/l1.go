@@ -30,7 +30,7 @@ func newL1Search(x *ImageIndex) *l1Search {
 
 func (r *l1Search) nearest(s *scanner, q query, k int) []Hit {
 	q.features = sharesOf(q.features)
-	return s.byL1(r.shares.Matrix, r.table.shortlist(s, q.features, q.within, k+1), q, k)
+	return s.byL1(r.shares.Matrix, r.table.shortlist(s, q.features, q.within, k+1, 0), q, k)
 }
 
 // neighbours returns the k nearest of the whole corpus to each image, in no useful order.
@@ -169,10 +169,12 @@ func (t *l1Table) bins(bins []kernel.Bin, query []float32) []kernel.Bin {
 	return append(bins, kernel.Bin{Column: len(query) * slots, Value: kernel.MaxKey})
 }
 
-// shortlist returns images of the databases, among them the k nearest to query.
-func (t *l1Table) shortlist(s *scanner, query []float32, within []bool, k int) []int32 {
+// shortlist returns images of the databases, among them the k nearest to query and
+// all that are at most further away than the last of those.
+func (t *l1Table) shortlist(s *scanner, query []float32, within []bool, k int, further float64) []int32 {
 	s.bins = t.bins(s.bins, query)
-	return s.scan(t.layout, within, k, len(s.bins)+1, func(keys []uint16, slot int) {
+	slack := len(s.bins) + 1 + int(math.Ceil(further/2*t.scale)) // a key falls by half the distance
+	return s.scan(t.layout, within, k, slack, func(keys []uint16, slot int) {
 		kernel.Overlap(keys, t.cells[slot:], s.bins)
 	})
 }

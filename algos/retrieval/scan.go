@@ -79,9 +79,8 @@ type scanner struct {
 
 	// For walks and affinities. The masses, by image and by pattern, are 0 between searches.
 	mass, patternMass []float64
-	reached, members  []int
-	distances         []float64
-	entered           []int32
+	reached           []int
+	entered, members  []int32
 }
 
 // scan has fill write the keys of the chosen databases, each call from the given
