@@ -19,6 +19,7 @@ type Trust struct {
 type Panel struct {
 	System []float32 // the system profile
 	Trust  []Trust   // the evaluators that the user trusts
+	Offset float32   // the user's level above the others', which Mix adds
 	// Cells returns an evaluator's memberships, with the system profile's in
 	// place of holes. The slice is valid until the next call.
 	Cells func(evaluator int) []float32
@@ -36,6 +37,21 @@ func NewPanel(system []float32, x *algos.Sparse, trust []Trust) Panel {
 		}
 		return cells
 	}}
+}
+
+// Over returns the panel for the given cells only. Aggregating it takes time for
+// those cells alone, however long the rows are.
+func (p Panel) Over(columns []int32) Panel {
+	gather := func(to, from []float32) []float32 {
+		for i, j := range columns {
+			to[i] = from[j]
+		}
+		return to
+	}
+	few, cells := p, make([]float32, 2*len(columns))
+	few.System = gather(cells[len(columns):], p.System)
+	few.Cells = func(evaluator int) []float32 { return gather(cells[:len(columns)], p.Cells(evaluator)) }
+	return few
 }
 
 // Aggregation sets answer, which is as long as the system profile, to the

@@ -36,6 +36,8 @@ type SoftModel struct {
 	System []float32     // the system profile
 	Stored *algos.Matrix // each representative's memberships, in its own terms
 	Trust  [][]Trust     // the representatives that each user trusts, closest first
+	// Offsets has a level for each user, if NewMix made the model.
+	Offsets []float32
 }
 
 // NewSoftModel draws a perception standard for every user and representative,
@@ -60,7 +62,11 @@ func NewSoftModel(system []float32, r *algos.Representatives, o SoftOptions, rng
 
 // Panel returns what an [Aggregation] needs to answer a user.
 func (m *SoftModel) Panel(user int) Panel {
-	return Panel{System: m.System, Trust: m.Trust[user], Cells: m.Stored.Row}
+	p := Panel{System: m.System, Trust: m.Trust[user], Cells: m.Stored.Row}
+	if m.Offsets != nil {
+		p.Offset = m.Offsets[user]
+	}
+	return p
 }
 
 // drawStandards returns a perception standard in each row: the rising values

@@ -24,7 +24,7 @@ import (
 // clusterFlags are the flags of the cluster command.
 type clusterFlags struct {
 	job               incomplete.ClusterJob
-	scale             []float64
+	reading           ratingsFlags
 	centroids, filled string
 	workers           int
 }
@@ -53,11 +53,7 @@ A summary on stderr says how stable each cluster is and what marks it out.`,
 	flags.StringVar(&f.job.Method, "method", "loo", "one of "+strings.Join(methods, ", "))
 	flags.StringVar(&f.centroids, "centroids", "", "write a row for each cluster to this `file`")
 	flags.StringVar(&f.filled, "filled", "", "write a row for each user, with its holes filled, to this `file`")
-	flags.Float64SliceVar(&f.scale, "range", nil, "the scale's `low,high` (default: the lowest and highest rating)")
-	flags.Lookup("range").DefValue = "" // or the help adds "(default [])"
-	flags.StringSliceVar(&f.job.Reading.MissingValues, "missing-values", nil, "`cells` that mean \"not rated\", beside empty ones and NA")
-	flags.StringVar(&f.job.Reading.Duplicates, "duplicates", "error", "for a rating given twice: "+strings.Join(dataset.DuplicateRules, ", "))
-	layoutFlags(cmd, &f.job.Reading)
+	f.reading.register(cmd)
 	flags.StringArrayVar(&f.job.Sets, "set", nil, "set a key of the model or the method, as `model.key=value`; may be repeated")
 	flags.IntVar(&f.job.Reruns, "reruns", 0, "times to cluster again, to measure stability; 0 skips it (default: 5, and fewer on millions of ratings)")
 	flags.Uint64Var(&f.job.Seed, "seed", 1, "seed of the method's random choices")
@@ -72,8 +68,6 @@ func (f *clusterFlags) check(cmd *cobra.Command) error {
 		return fmt.Errorf("-k %d is not allowed; expected 1 or more", f.job.K)
 	case f.job.Reruns < 0 || f.job.Reruns > mostReruns:
 		return fmt.Errorf("--reruns %d is not allowed; expected 0 to %d", f.job.Reruns, mostReruns)
-	case f.scale != nil && (len(f.scale) != 2 || !(f.scale[0] < f.scale[1])):
-		return fmt.Errorf("--range %v is not allowed; expected low,high, as in --range=-10,10", f.scale)
 	case f.filled != "" && f.centroids != "" && config.RealPath(f.filled) == config.RealPath(f.centroids):
 		return fmt.Errorf("--centroids and --filled both name %s", f.filled)
 	}
@@ -81,7 +75,10 @@ func (f *clusterFlags) check(cmd *cobra.Command) error {
 		f.job.Reruns = study.Auto
 	}
 	f.job.ClustersOnly = f.filled == ""
-	copy(f.job.Reading.Range[:], f.scale)
+	if err := f.reading.check(); err != nil {
+		return err
+	}
+	f.job.Reading = f.reading.RatingsOptions
 	return cmp.Or(checkWorkers(f.workers), checkOutput("--centroids", f.centroids, f.job.Path), checkOutput("--filled", f.filled, f.job.Path))
 }
 

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -205,38 +203,14 @@ func (r *searchRun) answerLines(cmd *cobra.Command) error {
 // query finds an id in the table, or else the photo of that name, which is either
 // one of the table's under another path or a new one.
 func (r *searchRun) query(name string) (retrieval.ImageQuery, error) {
-	row, known := r.rows[name]
-	if r.rows == nil {
-		row = slices.Index(r.Table.Images, name)
-		known = row >= 0
-	}
-	if known {
+	if row, known := r.rows[name]; known {
 		return retrieval.ImageQuery{Image: row}, nil
 	}
-	source := cmp.Or(r.job.Table, r.job.Vectors, r.job.Trace)
-	if _, err := os.Stat(name); err != nil {
-		return retrieval.ImageQuery{}, fmt.Errorf("%.200q is neither an image of %s nor a file; %s", name, source, suggest.Hint(name, r.Table.Images))
+	row, measured, err := photos.Find(name, r.Table, cmp.Or(r.job.Table, r.job.Vectors, r.job.Trace), r.colourFloor)
+	if row >= 0 {
+		measured = nil
 	}
-	measure := sync.OnceValues(func() ([]float32, error) {
-		if !slices.EqualFunc(r.Table.Features, features.ImageFeatureNames(), strings.EqualFold) {
-			return nil, fmt.Errorf("%s is not in %s, and a new photo needs a table with the columns that cbirlab features writes", name, source)
-		}
-		photo, err := photos.ReadPhoto(name)
-		if err != nil {
-			return nil, err
-		}
-		return features.MeasureImage(photo).Normalised(r.colourFloor), nil
-	})
-	// Features of the user's own cannot be measured here, so the path alone decides.
-	sameFeatures := func(row int) bool {
-		measured, err := measure()
-		return err != nil || slices.EqualFunc(measured, r.Table.Corpus.Features.Row(row), func(a, b float32) bool { return max(a-b, b-a) < 1e-4 })
-	}
-	if row, known := photos.Known(name, source, r.Table.Images, sameFeatures); known {
-		return retrieval.ImageQuery{Image: row}, nil
-	}
-	measured, err := measure()
-	return retrieval.ImageQuery{Image: -1, Features: measured}, err
+	return retrieval.ImageQuery{Image: row, Features: measured}, err
 }
 
 func (r *searchRun) answer(cmd *cobra.Command, b queryBatch) error {

@@ -41,7 +41,7 @@ func FromFit(fit *algos.Fit, err error) (*Answer, error) {
 		a.fit = fit
 	}
 	if fit.Estimate != nil {
-		a.Predict = predictor(fit)
+		a.Predict = ratings.ByUser(fit.PredictRow)
 	}
 	if fit.Rank != nil {
 		a.Rank = func(out []float32, stride int, users []int32) error {
@@ -50,19 +50,6 @@ func FromFit(fit *algos.Fit, err error) (*Answer, error) {
 		}
 	}
 	return a, nil
-}
-
-// predictor asks the fit for one user's run of cells at a time.
-func predictor(fit *algos.Fit) ratings.Predictor {
-	return func(rows, columns []int32, out []float32) error {
-		for from, to := 0, 0; from < len(rows); from = to {
-			for to < len(rows) && rows[to] == rows[from] {
-				to++
-			}
-			fit.PredictRow(out[from:to], int(rows[from]), columns[from:to])
-		}
-		return nil
-	}
 }
 
 func checkAnswer(p *Problem, a *Answer) error {
@@ -156,10 +143,10 @@ func (a *Answer) Predictor(t *study.Trial) (ratings.Predictor, error) {
 	case a.Predict != nil:
 		return a.Predict, nil
 	case a.Filled != nil:
-		return predictor(&algos.Fit{Estimate: func(user, j int) float32 { return a.Filled.Data[user*a.Filled.Cols+j] }}), nil
+		return ratings.ByUser((&algos.Fit{Estimate: func(user, j int) float32 { return a.Filled.Data[user*a.Filled.Cols+j] }}).PredictRow), nil
 	}
 	fit, err := a.Clusters(t)
-	return predictor(fit), err
+	return ratings.ByUser(fit.PredictRow), err
 }
 
 // Scoring returns the answer as the metrics on held-out cells see it.

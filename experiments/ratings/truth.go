@@ -39,6 +39,19 @@ func (truth *Truth) Real() bool { return truth.File != nil }
 // columns[i]. It is called after the fit, with many cells at a time.
 type Predictor func(rows, columns []int32, out []float32) error
 
+// ByUser makes a Predictor of a function that predicts some cells of one user.
+func ByUser(predict func(out []float32, user int, columns []int32)) Predictor {
+	return func(rows, columns []int32, out []float32) error {
+		for from, to := 0, 0; from < len(rows); from = to {
+			for to < len(rows) && rows[to] == rows[from] {
+				to++
+			}
+			predict(out[from:to], int(rows[from]), columns[from:to])
+		}
+		return nil
+	}
+}
+
 // blockCells is about the number of cells in one call of a Predictor.
 const blockCells = 1 << 17
 

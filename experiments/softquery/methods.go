@@ -19,9 +19,11 @@ type Answer struct {
 	Rank   ranking.Scorer
 	Stored int // numbers that the method keeps; 0 if unknown
 
-	system  bool             // everyone gets the problem's system profile
-	errors  *scores          // once a metric has measured it
-	scoring *ratings.Scoring // likewise
+	newcomer  []float32                       // the memberships of a user who has graded nothing, if not the system profile
+	unclamped func(user int, cells []float32) // Profile before it is brought into [0, 1], if it may leave that
+	system    bool                            // everyone gets the problem's system profile
+	errors    *scores                         // once a metric has measured it
+	scoring   *ratings.Scoring                // likewise
 }
 
 func checkAnswer(_ *Problem, a *Answer) error {
@@ -31,7 +33,8 @@ func checkAnswer(_ *Problem, a *Answer) error {
 	return nil
 }
 
-// The methods that follow the paper keep the order of the users, and with it the paper's system profile.
+// The methods that follow the paper keep the order of the users, and with it the
+// paper's system profile. mix makes its own.
 var methods = []Method{
 	{MethodInfo: study.MethodInfo{Name: "cir", Label: "CIR", Help: "conventional retrieval: the system profile for every user", Reads: []string{}, KeepsOrder: true},
 		Fit: study.Plain(conventional)},
@@ -41,16 +44,21 @@ var methods = []Method{
 		Fit: Aggregating(soft.WeightedMean)},
 	{MethodInfo: study.MethodInfo{Name: "softmax", Label: "Softmax", Help: "the trusted memberships, averaged by a softmax of closeness", KeepsOrder: true},
 		Fit: study.WithKeys(soft.DefaultTemperature, softmaxKeys, softmax)},
+	{MethodInfo: study.MethodInfo{Name: "mix", Label: "Mix", Help: "each user as a mixture of representatives that are made from latent factors", KeepsOrder: true,
+		Reads: []string{"model.k", "model.trusted", "model.restarts", "model.init", "model.max_iter"}}, Fit: study.Plain(mix)},
 	{MethodInfo: study.MethodInfo{Name: "popular", Label: "Popular", Help: "ranks images by their number of ratings; predicts the column mean", Reads: []string{}},
 		Fit: study.Plain(popular)},
 }
 
 func conventional(_ *study.Trial, p *Problem) (*Answer, error) {
-	return &Answer{Profile: func(_ int, cells []float32) { copy(cells, p.System) }, Stored: len(p.System), system: true}, nil
+	a := fromPanels(func(int) soft.Panel { return soft.Panel{System: p.System} }, soft.CIR, p.Cells.Cols)
+	a.Stored, a.system = len(p.System), true
+	return a, nil
 }
 
-func popular(_ *study.Trial, p *Problem) (*Answer, error) {
-	return &Answer{Profile: func(_ int, cells []float32) { copy(cells, p.System) }, Rank: ratings.RankByPopularity(p.Cells), Stored: 2 * len(p.System)}, nil
+func popular(t *study.Trial, p *Problem) (*Answer, error) {
+	a, err := conventional(t, p)
+	return &Answer{Profile: a.Profile, Predict: a.Predict, Rank: ratings.RankByPopularity(p.Cells), Stored: 2 * a.Stored}, err
 }
 
 // Aggregating makes the Fit of a method that aggregates each user's trusted representatives.
@@ -59,12 +67,30 @@ func Aggregating(how soft.Aggregation) study.Fit[*Problem, *Answer] {
 }
 
 func aggregate(t *study.Trial, p *Problem, how soft.Aggregation) (*Answer, error) {
+	if p.stated != nil {
+		return fromPanels(func(int) soft.Panel { return *p.stated }, how, p.Cells.Cols), nil
+	}
 	m, err := p.SoftModel(t)
 	if err != nil {
 		return nil, err
 	}
-	return &Answer{Stored: len(m.Stored.Data) + len(m.Trust)*len(m.Trust[0]),
-		Profile: func(user int, cells []float32) { how(m.Panel(user), cells) }}, nil
+	a := fromPanels(m.Panel, how, p.Cells.Cols)
+	a.Stored = len(m.Stored.Data) + len(m.Trust)*len(m.Trust[0])
+	return a, nil
+}
+
+// fromPanels returns the answer that aggregates each user's panel.
+func fromPanels(panel func(user int) soft.Panel, how soft.Aggregation, cells int) *Answer {
+	return &Answer{
+		Profile: func(user int, cells []float32) { how(panel(user), cells) },
+		Predict: ratings.ByUser(func(out []float32, user int, columns []int32) { how(panel(user).Over(columns), out) }),
+		Rank: func(out []float32, stride int, users []int32) error {
+			for row, user := range users {
+				how(panel(int(user)), out[row*stride:][:cells])
+			}
+			return nil
+		},
+	}
 }
 
 func softmaxKeys(temperature *float64) []study.Key {

@@ -1,6 +1,7 @@
 package softquery
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
@@ -42,6 +43,11 @@ type Problem struct {
 	autoK    int
 	source   *source
 	order    []int // of the users, if they are shuffled
+
+	// The query command sets these.
+	stated *soft.Panel // whom the only user trusts, if that is not derived
+	oneRun bool        // the representatives come from one run of k-means
+	keep   func(kind string, build func() (*soft.SoftModel, error)) (*soft.SoftModel, error)
 }
 
 // source is what the soft query system is built from, as the split left it. So
@@ -87,6 +93,34 @@ var (
 // keys: it completes the cells, clusters the users, and has each trust the
 // closest representatives.
 func (p *Problem) SoftModel(t *study.Trial) (*soft.SoftModel, error) {
+	m, err := p.derive("paper", func() (*soft.SoftModel, error) { return p.buildSoftModel(t) })
+	if err != nil || p.order == nil {
+		return m, err
+	}
+	return p.shuffled(t, m), nil
+}
+
+// derive returns the system that build makes, or one of that kind kept from an earlier query.
+func (p *Problem) derive(kind string, build func() (*soft.SoftModel, error)) (*soft.SoftModel, error) {
+	switch {
+	case p.stated != nil:
+		return nil, errors.New("it finds its own representatives, so it cannot use the evaluators of --trust; choose another --method")
+	case p.keep != nil:
+		return p.keep(kind, build)
+	}
+	return build()
+}
+
+// representing returns the options of the k-means that finds the representatives.
+func (p *Problem) representing() algos.ClusterOptions {
+	o := ratings.KMeansOptions(p.Model.Cluster)
+	if p.oneRun {
+		o.Restarts = 1
+	}
+	return o
+}
+
+func (p *Problem) buildSoftModel(t *study.Trial) (*soft.SoftModel, error) {
 	impute := p.Model.Cluster
 	impute.K = p.Model.ImputeK
 	fit, err := ratings.Interpolated(t, p.source.cells, impute, impute.Interpolations-1)
@@ -97,15 +131,11 @@ func (p *Problem) SoftModel(t *study.Trial) (*soft.SoftModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	representatives, err := representStage.Get(t, representInput{completed, p.Model.Closeness, ratings.KMeansOptions(p.Model.Cluster)})
+	representatives, err := representStage.Get(t, representInput{completed, p.Model.Closeness, p.representing()})
 	if err != nil {
 		return nil, err
 	}
-	m, err := trustStage.Get(t, trustInput{p.source, representatives, p.Model.Trust})
-	if err != nil || p.order == nil {
-		return m, err
-	}
-	return p.shuffled(t, m), nil
+	return trustStage.Get(t, trustInput{p.source, representatives, p.Model.Trust})
 }
 
 // shuffled returns the system for the shuffled users. The representatives are

@@ -4,7 +4,6 @@ package softquery
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
@@ -58,10 +57,7 @@ type Settings struct {
 	model Model
 }
 
-const (
-	noiseStep  = 0.02 // the standard deviation of one level of noise
-	maxAnswers = 1e11 // users times cells; it bounds time, as few users' are held at once
-)
+const noiseStep = 0.02 // the standard deviation of one level of noise
 
 func defaults() Settings {
 	s := Settings{data: ratings.Defaults(), model: Model{Cluster: algos.DefaultClusterOptions(), ImputeK: study.Auto,
@@ -87,10 +83,6 @@ func (s *Settings) prepare(in *study.Inputs) (study.Needs, error) {
 	s.data.Sigma = noiseStep * s.noise
 	if err := s.data.Prepare(in); err != nil {
 		return study.Needs{}, err
-	}
-	if float64(s.data.Users)*float64(s.data.Cells) > maxAnswers {
-		return study.Needs{}, fmt.Errorf("%s has %d users and %d items, and the softquery study answers for every pair; the limit is %.0e pairs",
-			ratings.Key, s.data.Users, s.data.Cells, maxAnswers)
 	}
 	m := s.model.resolved(s.data.Users, s.data.AutoK())
 	return s.data.Needs(m.Cluster.K+m.ImputeK, m.Cluster.Interpolations),

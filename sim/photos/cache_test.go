@@ -9,11 +9,13 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/cbirlab/cbirlab/internal/cache"
 )
 
 func TestOnlyChangedPhotosAreMeasuredAgain(t *testing.T) {
 	flag, black := photoBytes(t, ".bmp", paintFlag(image.NewGray(flagBounds))), photoBytes(t, ".bmp", image.NewGray(flagBounds))
-	dir, cache := photoFolder(t, map[string][]byte{"a/1.bmp": flag, "a/2.bmp": flag, "b/3.bmp": black}), filepath.Join(t.TempDir(), "new", "cache")
+	dir, file := photoFolder(t, map[string][]byte{"a/1.bmp": flag, "a/2.bmp": flag, "b/3.bmp": black}), filepath.Join(t.TempDir(), "new", "cache")
 	check := func(change string, err error, reused int) {
 		t.Helper()
 		folder, errFolder := FindPhotos(dir)
@@ -21,12 +23,12 @@ func TestOnlyChangedPhotosAreMeasuredAgain(t *testing.T) {
 			t.Fatal(err)
 		}
 		want, _ := folder.Measure(t.Context(), 2, nil)
-		folder.Cache = cache
+		folder.Cache = file
 		got, err := folder.Measure(t.Context(), 2, nil)
 		if err != nil || !slices.Equal(got, want) || folder.Reused != reused {
 			t.Errorf("%s: reused %d, want %d; error %v; same features: %v", change, folder.Reused, reused, err, slices.Equal(got, want))
 		}
-		if kept := len(loadCache(cache).Photos); kept != len(want) {
+		if kept := len(cache.Load[map[string]measured](file)); kept != len(want) {
 			t.Errorf("%s: the cache holds %d photos of %d", change, kept, len(want))
 		}
 	}
@@ -40,9 +42,9 @@ func TestOnlyChangedPhotosAreMeasuredAgain(t *testing.T) {
 		time.Sleep(20 * time.Millisecond) // a tick of the file system's clock
 		check("an edit that keeps size and date", errors.Join(err, os.WriteFile(path, black, 0o666), os.Chtimes(path, info.ModTime(), info.ModTime())), 2)
 	}
-	data, err := os.ReadFile(cache)
+	data, err := os.ReadFile(file)
 	data[len(data)/2] ^= 1
-	check("a damaged cache", errors.Join(err, os.WriteFile(cache, data, 0o666)), 0)
+	check("a damaged cache", errors.Join(err, os.WriteFile(file, data, 0o666)), 0)
 	t.Chdir(dir)
 	dir = "."
 	check("another name for the folder", nil, 3)

@@ -1,13 +1,19 @@
 package photos
 
 import (
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/cbirlab/cbirlab/algos/features"
+	"github.com/cbirlab/cbirlab/internal/suggest"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 // Known returns the row of a table that is the photo in a file, however the file
@@ -45,4 +51,38 @@ func Known(file, tablePath string, ids []string, sameFeatures func(row int) bool
 		return endings[i], true
 	}
 	return 0, false
+}
+
+// Find returns the row of a table that a name stands for, as an id or as the path
+// of a photo, and its features. For a new photo the row is -1, and the features are
+// measured with the given colour floor. tablePath is where the table lies.
+func Find(name string, table *dataset.ImageTable, tablePath string, colourFloor float64) (row int, measured []float32, err error) {
+	for _, id := range []string{name, norm.NFC.String(filepath.ToSlash(filepath.Clean(name)))} {
+		if row := slices.Index(table.Images, id); row >= 0 {
+			return row, table.Corpus.Features.Row(row), nil
+		}
+	}
+	if _, err := os.Stat(name); err != nil {
+		return -1, nil, fmt.Errorf("%.200q is neither an image of %s nor a file; %s", name, tablePath, suggest.Hint(name, table.Images))
+	}
+	measure := sync.OnceValues(func() ([]float32, error) {
+		if !slices.EqualFunc(table.Features, features.ImageFeatureNames(), strings.EqualFold) {
+			return nil, fmt.Errorf("%s is not in %s, and a new photo needs a table with the columns that cbirlab features writes", name, tablePath)
+		}
+		photo, err := ReadPhoto(name)
+		if err != nil {
+			return nil, err
+		}
+		return features.MeasureImage(photo).Normalised(colourFloor), nil
+	})
+	// Features of the user's own cannot be measured here, so the path alone then decides.
+	row, known := Known(name, tablePath, table.Images, func(row int) bool {
+		measured, err := measure()
+		return err != nil || slices.EqualFunc(measured, table.Corpus.Features.Row(row), func(a, b float32) bool { return max(a-b, b-a) < 1e-4 })
+	})
+	if known {
+		return row, table.Corpus.Features.Row(row), nil
+	}
+	measured, err = measure()
+	return -1, measured, err
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/cbirlab/cbirlab/internal/cache"
+
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
@@ -38,7 +40,7 @@ func (e UnreadableError) Error() string {
 // Photos that cannot be read are taken out of p. Measure then returns the features
 // of the others, and an UnreadableError.
 func (p *PhotoFolder) Measure(ctx context.Context, workers int, done func()) ([]features.RawFeatures, error) {
-	old := loadCache(p.Cache)
+	old := cache.Load[map[string]measured](p.Cache)
 	photos, errs := make([]measured, len(p.Paths)), make([]error, len(p.Paths))
 	room := semaphore.NewWeighted(photoRoom())
 	var group errgroup.Group
@@ -46,8 +48,8 @@ func (p *PhotoFolder) Measure(ctx context.Context, workers int, done func()) ([]
 	for i, path := range p.Paths {
 		group.Go(func() error {
 			// The stamp comes first, so that a change while reading shows next time.
-			photos[i] = old.Photos[p.below(path)]
-			if now := stampOf(path); now != photos[i].Stamp || now == (stamp{}) {
+			photos[i] = old[p.below(path)]
+			if now := cache.StampOf(path); now != photos[i].Stamp || now == (cache.Stamp{}) {
 				photos[i].Stamp = now
 				photos[i].Features, errs[i] = measurePhoto(ctx, path, room)
 			}
@@ -59,7 +61,7 @@ func (p *PhotoFolder) Measure(ctx context.Context, workers int, done func()) ([]
 	}
 	_ = group.Wait() // the errors are in errs
 
-	fresh := newCache()
+	fresh := map[string]measured{}
 	var raw []features.RawFeatures
 	var paths, folders []string
 	unreadable := UnreadableError(p.unreadable)
@@ -69,14 +71,14 @@ func (p *PhotoFolder) Measure(ctx context.Context, workers int, done func()) ([]
 			unreadable = append(unreadable, errs[i])
 			continue
 		}
-		if photos[i] == old.Photos[p.below(path)] {
+		if photos[i] == old[p.below(path)] {
 			p.Reused++
 		}
-		fresh.Photos[p.below(path)] = photos[i]
+		fresh[p.below(path)] = photos[i]
 		raw, paths, folders = append(raw, photos[i].Features), append(paths, path), append(folders, p.Subfolders[p.Subfolder[i]])
 	}
-	if p.Cache != "" && !maps.Equal(old.Photos, fresh.Photos) {
-		_ = fresh.save(p.Cache) // failing costs only time, when the photos are measured again
+	if !maps.Equal(old, fresh) {
+		cache.Save(p.Cache, fresh)
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()

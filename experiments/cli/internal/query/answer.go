@@ -2,9 +2,12 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
+
+	softstudy "github.com/cbirlab/cbirlab/experiments/softquery"
 
 	"github.com/cbirlab/cbirlab/algos/softquery"
 	"github.com/cbirlab/cbirlab/internal/delimited"
@@ -16,15 +19,21 @@ import (
 type System struct {
 	Memberships *dataset.Memberships
 	Attributes  *dataset.Attributes // nil if there are none
-	Trust       *dataset.TrustList  // nil to derive trust by clustering the users
-	// Aggregate combines the trusted evaluators. If it is nil none is consulted.
-	Aggregate softquery.Aggregation
+	// Trust is nil if nobody states any. Its evaluators are the users of the
+	// memberships and then the Algorithms. Unless it names a user, trust in people is
+	// derived by clustering them.
+	Trust *dataset.TrustList
 
-	// Derived trust has K representatives (0 to choose), and a user trusts the
-	// closest Trusted of them.
-	K, Trusted int
-	Seed       uint64
-	Workers    int
+	// Table has the features that like compares, or is nil. Example returns the
+	// features of one of its images, or of a new photo.
+	Table   *dataset.ImageTable
+	Example func(name string) ([]float32, error)
+
+	// Job combines the evaluators. With no method it is mix for derived trust, and
+	// the paper's Eq. 1 for stated trust.
+	Job softstudy.Job
+	// Unseen leaves out the images that the user has graded in any class.
+	Unseen bool
 
 	// Note receives a line whenever there is something to tell the user, such as
 	// that the system profile stood in.
@@ -37,68 +46,87 @@ type Result struct {
 	Score float64
 }
 
-// Answer ranks, for one user, every image that has a membership or an
-// attribute. Equal scores keep the order of the images in the memberships,
-// which is that of their ids, and then in the attributes.
-func (s *System) Answer(q *Query, user string) ([]Result, error) {
-	e := &evaluation{System: s, source: q.source, user: user, images: slices.Clip(s.Memberships.Images), noted: map[string]bool{}}
-	e.placeAttributes()
+// Answer ranks, for one user, every image that has a membership, an attribute or
+// a row in the table. Equal scores keep the order of the images in the
+// memberships, which is that of their ids, and then in the other two files.
+func (s *System) Answer(ctx context.Context, q *Query, user string) ([]Result, error) {
+	e := &evaluation{System: s, ctx: ctx, source: q.source, user: user, images: slices.Clip(s.Memberships.Images), noted: map[string]bool{}}
+	if s.Attributes != nil {
+		e.places = e.place(s.Attributes.Images)
+	}
+	if s.Table != nil {
+		e.tablePlaces = e.place(s.Table.Images)
+	}
 	root, err := e.compile(q.root, false)
 	if err != nil {
 		return nil, err
 	}
-	if e.usesClasses {
-		if e.memberships, err = s.profile(user); err != nil {
-			return nil, err
-		}
+	scores, err := root()
+	if err != nil {
+		return nil, err
 	}
-	// Six decimals are all that float32 holds, and rounding to them lets equal
-	// scores tie. A key is the score's distance from 1, then the image.
-	const unit = 1e6
-	keys := make([]uint64, len(e.images))
-	for i, score := range root() {
-		keys[i] = uint64(unit-math.Round(unit*float64(min(score, 1))))<<32 | uint64(i)
+	// Six decimals are all that float32 holds, and rounding to them lets equal scores
+	// tie. A key is the score's distance from a ceiling, then the image. Predictions
+	// beyond 0 or 1 keep their order, though they are shown as 0 or 1.
+	const unit, ceiling = 1e6, 2
+	keys, seen := make([]uint64, 0, len(e.images)), e.seen()
+	for i, score := range scores {
+		if !seen[i] {
+			keys = append(keys, uint64(ceiling*unit-math.Round(unit*float64(min(max(score, -ceiling), ceiling))))<<32|uint64(i))
+		}
 	}
 	slices.Sort(keys)
 	results := make([]Result, len(keys))
 	for i, key := range keys {
-		results[i] = Result{Image: e.images[uint32(key)], Score: (unit - float64(key>>32)) / unit}
+		results[i] = Result{Image: e.images[uint32(key)], Score: min(max((ceiling*unit-float64(key>>32))/unit, 0), 1)}
 	}
 	return results, nil
+}
+
+// seen marks the images that Unseen leaves out.
+func (e *evaluation) seen() []bool {
+	seen := make([]bool, len(e.images))
+	if row := slices.Index(e.Memberships.Users, e.user); e.Unseen && row >= 0 {
+		index, _ := e.Memberships.Cells.Row(row)
+		for _, j := range index {
+			seen[int(j)%len(e.Memberships.Images)] = true
+		}
+	}
+	return seen
 }
 
 // evaluation is the state of one call of Answer.
 type evaluation struct {
 	*System
+	ctx    context.Context
 	source source
 	user   string
 	images []string
-	places []int // in images, of each row of the attributes
+	// The place in images of each row of the attributes, and of the table.
+	places, tablePlaces []int
 
-	usesClasses bool
-	memberships *profile
-	noted       map[string]bool
+	memberships     *profile // once a class has needed it
+	meanConfidences map[int]float64
+	noted           map[string]bool
 }
 
 // clause returns a new slice with a value for each image.
-type clause func() []float32
+type clause func() ([]float32, error)
 
-// placeAttributes adds the images that have attributes but no memberships.
-func (e *evaluation) placeAttributes() {
-	if e.Attributes == nil {
-		return
-	}
-	known := make(map[string]int, len(e.images))
+// place returns the places of some images, and adds those that are new.
+func (e *evaluation) place(images []string) []int {
+	known, places := make(map[string]int, len(e.images)), make([]int, len(images))
 	for i, image := range e.images {
 		known[image] = i
 	}
-	for _, image := range e.Attributes.Images {
+	for i, image := range images {
 		place, ok := known[image]
 		if !ok {
 			place, e.images = len(e.images), append(e.images, image)
 		}
-		e.places = append(e.places, place)
+		places[i] = place
 	}
+	return places
 }
 
 func (e *evaluation) notef(format string, args ...any) {
@@ -114,6 +142,9 @@ func (e *evaluation) compile(n *node, negated bool) (clause, error) {
 	if n.operator.kind == tokenComparison {
 		return e.comparison(n, negated)
 	}
+	if n.kind == tokenLike {
+		return e.like(n, negated)
+	}
 	if n.isName() {
 		return e.class(n.token)
 	}
@@ -124,19 +155,24 @@ func (e *evaluation) compile(n *node, negated bool) (clause, error) {
 			return nil, err
 		}
 	}
-	return func() []float32 {
-		values := operands[0]()
+	return func() (values []float32, err error) {
+		for _, operand := range operands {
+			next, err := operand()
+			switch {
+			case err != nil:
+				return nil, err
+			case values == nil:
+				values = next
+			case n.kind == tokenAnd:
+				softquery.FuzzyAnd(values, next)
+			default:
+				softquery.FuzzyOr(values, next)
+			}
+		}
 		if n.kind == tokenNot {
 			softquery.FuzzyNot(values)
 		}
-		for _, operand := range operands[1:] {
-			if n.kind == tokenAnd {
-				softquery.FuzzyAnd(values, operand())
-			} else {
-				softquery.FuzzyOr(values, operand())
-			}
-		}
-		return values
+		return values, nil
 	}, nil
 }
 
@@ -146,11 +182,17 @@ func (e *evaluation) class(name token) (clause, error) {
 	switch {
 	case class < 0 && slices.Contains(e.attributeNames(), name.text):
 		return nil, e.source.errorf(name, "%v is an attribute, not a class; compare it with a value by <, <=, >, >=, = or !=", name)
+	case len(classes) == 0:
+		return nil, e.source.errorf(name, "the class %v needs --memberships or --ratings", name)
 	case class < 0:
 		return nil, e.source.errorf(name, "unknown class %v; %s", name, suggest.Hint(name.text, classes))
 	}
-	e.usesClasses = true
-	return func() []float32 {
+	return func() (_ []float32, err error) {
+		if e.memberships == nil {
+			if e.memberships, err = e.profile(); err != nil {
+				return nil, err
+			}
+		}
 		values, origins := e.memberships.class(class, len(e.Memberships.Images), len(e.images))
 		line := fmt.Sprintf("class %v, %s: %d stated by %q", name, delimited.Count(len(values), "image"), origins[fromUser], e.user)
 		if n := origins[fromEvaluators]; n > 0 {
@@ -160,7 +202,7 @@ func (e *evaluation) class(name token) (clause, error) {
 			line += fmt.Sprintf(", %d wholly or partly from the system profile", n)
 		}
 		e.notef("%s", line)
-		return values
+		return values, nil
 	}, nil
 }
 

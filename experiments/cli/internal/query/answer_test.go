@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -12,7 +13,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cbirlab/cbirlab/algos"
-	"github.com/cbirlab/cbirlab/algos/softquery"
 	"github.com/cbirlab/cbirlab/sim"
 	"github.com/cbirlab/cbirlab/sim/dataset"
 )
@@ -32,9 +32,8 @@ func gallery(notes *strings.Builder) *System {
 			{Name: "cost", Text: []string{"900", "5000", ""}, Numbers: []float64{900, 5000, none}},
 			{Name: "made", Text: []string{"2020-01-31", "1999-12-01", "007"}, NotNumber: fmt.Errorf("line 2 is text")},
 		}},
-		Trust:     &dataset.TrustList{ByUser: map[string][]dataset.TrustEntry{"ann": {{Evaluator: 1, Confidence: 0.8}, {Evaluator: 2, Confidence: 0.5}}}},
-		Aggregate: softquery.Eq1, Trusted: 3,
-		Note: func(line string) { fmt.Fprintln(notes, line) },
+		Trust: &dataset.TrustList{ByUser: map[string][]dataset.TrustEntry{"ann": {{Evaluator: 1, Confidence: 0.8}, {Evaluator: 2, Confidence: 0.5}}}},
+		Note:  func(line string) { fmt.Fprintln(notes, line) },
 	}
 }
 
@@ -43,7 +42,7 @@ func ask(s *System, text, user string) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Answer(q, user)
+	return s.Answer(context.Background(), q, user)
 }
 
 // The scores are worked by hand from Eq. 1 and the rules of fuzzy logic.
@@ -89,7 +88,7 @@ func TestMistakesShowBeforeAnyClustering(t *testing.T) {
 }
 
 func FuzzQuery(f *testing.F) {
-	for _, seed := range []string{"classic and not (dark or cost <= 5e3)", `made != 'a''b' OR "dark"`, "((", "\xff古 <"} {
+	for _, seed := range []string{"classic and not (dark or cost <= 5e3)", `made != 'a''b' OR "dark"`, "((", "like(a, colour) and a,b", "\xff古 <"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -132,13 +131,13 @@ func clustered(t testing.TB, usersPerCluster, images int, missing float64) (*Sys
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &System{Aggregate: softquery.Softmax, Trusted: 3, Note: func(string) {}, Memberships: &dataset.Memberships{Cells: cells,
+	return &System{Note: func(string) {}, Memberships: &dataset.Memberships{Cells: cells,
 		Users: dataset.NumberedIDs("u", cells.Rows), Images: dataset.NumberedIDs("i", images), Classes: []string{"classic", "dark"}}}, cube.Cells
 }
 
 func TestDerivedTrustFindsTheUsersKind(t *testing.T) {
 	s, truth := clustered(t, 20, 70, 0.4)
-	s.K = 4
+	s.Job.K = 4
 	results, err := ask(s, "dark", "u1")
 	if err != nil {
 		t.Fatal(err)
@@ -149,7 +148,7 @@ func TestDerivedTrustFindsTheUsersKind(t *testing.T) {
 			t.Errorf("%s: got %v, want about %v", r.Image, r.Score, want)
 		}
 	}
-	s.Workers = 3
+	s.Job.Workers = 3
 	if again, _ := ask(s, "dark", "u1"); !slices.Equal(again, results) {
 		t.Error("the workers changed the answer")
 	}

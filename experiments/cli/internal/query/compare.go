@@ -13,6 +13,9 @@ import (
 	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
+// bit is the membership that a test gives.
+var bit = map[bool]float32{true: 1}
+
 // comparison compiles a feature test, which gives 0 or 1. As in SQL, an image
 // that lacks the attribute passes neither the test nor its negation, so
 // "not cost < 5" is "cost >= 5".
@@ -32,9 +35,8 @@ func (e *evaluation) comparison(n *node, negated bool) (clause, error) {
 	if err != nil {
 		return nil, e.source.errorf(n.value, "%w", err)
 	}
-	bit := map[bool]float32{true: 1}
 	outcomes := [3]float32{bit[holds[0]], bit[holds[1]], bit[holds[2]]}
-	return func() []float32 {
+	return func() ([]float32, error) {
 		values, lacking := slices.Repeat([]float32{bit[negated]}, len(e.images)), len(e.images)
 		for row, place := range e.places {
 			if column.Text[row] != "" {
@@ -45,7 +47,7 @@ func (e *evaluation) comparison(n *node, negated bool) (clause, error) {
 		if lacking > 0 {
 			e.notef("attribute %v is missing for %s, for which no test of it holds", n.token, delimited.Count(lacking, "image"))
 		}
-		return values
+		return values, nil
 	}, nil
 }
 

@@ -18,6 +18,8 @@ const (
 	tokenComparison
 	tokenOpen
 	tokenClose
+	tokenLike
+	tokenComma
 	tokenAnd
 	tokenOr
 	tokenNot
@@ -55,7 +57,10 @@ type source []rune
 // tokens splits the query. The last token is tokenEnd.
 func (s source) tokens() ([]token, error) {
 	isOperator := func(r rune) bool { return strings.ContainsRune("<>=!", r) }
-	isWord := func(r rune) bool { return !unicode.IsSpace(r) && !isOperator(r) && !strings.ContainsRune(`()"`, r) }
+	inLike := false // a comma separates only there, and is otherwise a part of a word
+	isWord := func(r rune) bool {
+		return !unicode.IsSpace(r) && !isOperator(r) && !strings.ContainsRune(`()"`, r) && (r != ',' || !inLike)
+	}
 	var tokens []token
 	for at := 0; at < len(s); {
 		t, end := token{at: at}, at+1
@@ -65,11 +70,17 @@ func (s source) tokens() ([]token, error) {
 			continue
 		case r == '(':
 			t.kind, t.text = tokenOpen, "("
+			if last := len(tokens) - 1; last >= 0 && tokens[last].kind == tokenWord && strings.EqualFold(tokens[last].text, "like") {
+				tokens[last].kind, inLike = tokenLike, true
+			}
+		case r == ',' && inLike:
+			t.kind, t.text = tokenComma, ","
 		case r == ')':
-			t.kind, t.text = tokenClose, ")"
+			t.kind, t.text, inLike = tokenClose, ")", false
 		case r == '"' || r == '\'':
 			t.kind = tokenQuoted
-			if t.text, end = s.quoted(at); end < 0 {
+			t.text, end = s.quoted(at)
+			if end < 0 {
 				return nil, s.errorf(t, "this quote is never closed")
 			}
 		case isOperator(r):
@@ -101,7 +112,8 @@ func (s source) quoted(at int) (text string, end int) {
 	var inside []rune
 	for end = at + 1; end < len(s); end++ {
 		if s[end] == s[at] {
-			if end++; end == len(s) || s[end] != s[at] {
+			end++
+			if end == len(s) || s[end] != s[at] {
 				return string(inside), end
 			}
 		}

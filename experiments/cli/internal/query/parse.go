@@ -4,6 +4,7 @@
 //	query  = term {"or" term}
 //	term   = factor {"and" factor}
 //	factor = "not" factor | "(" query ")" | class | attribute operator value
+//	       | "like" "(" image ["," aspect] ")"
 //
 // Keywords take any letter case. A name or value is a word, or any text in
 // single or double quotes.
@@ -26,12 +27,12 @@ type Query struct {
 	root   *node
 }
 
-// node is a keyword with its operands, a class, or an attribute with the
-// operator and value of its test.
+// node is a keyword with its operands, a class, an attribute with the operator
+// and value of its test, or a like, whose value is the example.
 type node struct {
 	token
-	operands        []*node
-	operator, value token
+	operands                []*node
+	operator, value, aspect token
 }
 
 // Parse reads a query. An error points at the column at fault.
@@ -97,11 +98,14 @@ func (p *parser) factor(depth int) (*node, error) {
 	case t.isName():
 		n := &node{token: t}
 		if p.rest[0].kind == tokenComparison {
-			if n.operator, n.value = p.take(), p.take(); !n.value.isName() {
+			n.operator, n.value = p.take(), p.take()
+			if !n.value.isName() {
 				return nil, p.source.errorf(n.value, "expected a number or a text after %v, found %v", n.operator, n.value)
 			}
 		}
 		return n, nil
+	case t.kind == tokenLike:
+		return p.like(t)
 	case t.kind != tokenNot && t.kind != tokenOpen:
 		return nil, p.source.errorf(t, `expected a class, a comparison, "not" or "(", found %v`, t)
 	case depth == maxNesting:
@@ -122,6 +126,26 @@ func (p *parser) factor(depth int) (*node, error) {
 	default:
 		return nil, p.unexpected(next)
 	}
+}
+
+// like reads what follows the word like.
+func (p *parser) like(t token) (*node, error) {
+	p.take() // the parenthesis that made it a keyword
+	n := &node{token: t, value: p.take()}
+	if !n.value.isName() {
+		return nil, p.source.errorf(n.value, "expected the id of an image or the path of a photo, found %v", n.value)
+	}
+	if p.rest[0].kind == tokenComma {
+		p.take()
+		n.aspect = p.take()
+		if !n.aspect.isName() {
+			return nil, p.source.errorf(n.aspect, "expected colour or texture, found %v", n.aspect)
+		}
+	}
+	if next := p.take(); next.kind != tokenClose {
+		return nil, p.source.errorf(next, `expected ")", found %v; an image with spaces or commas goes in quotes`, next)
+	}
+	return n, nil
 }
 
 // unexpected explains a token that follows a complete operand.

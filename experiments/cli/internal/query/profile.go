@@ -1,16 +1,15 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/algos/softquery"
-	"github.com/cbirlab/cbirlab/internal/delimited"
-	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/internal/suggest"
-	"github.com/cbirlab/cbirlab/sim"
 	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
@@ -53,37 +52,39 @@ func gradedOnly(x *algos.Sparse) (compact *algos.Sparse, graded []int) {
 
 // profile aggregates the evaluators whom the user trusts, and lays the user's
 // own memberships over the result.
-func (s *System) profile(user string) (*profile, error) {
-	x, graded := gradedOnly(s.Memberships.Cells)
-	p := &profile{graded: graded, values: make([]float32, x.Cols), origins: slices.Repeat([]origin{fromSystem}, x.Cols)}
-	panel := softquery.Panel{System: algos.ColumnMeans(x)}
+func (e *evaluation) profile() (_ *profile, err error) {
+	x, graded := gradedOnly(e.Memberships.Cells)
+	p := &profile{graded: graded, origins: slices.Repeat([]origin{fromSystem}, x.Cols)}
 	var own []int32
 	var stated []float32
-	row := slices.Index(s.Memberships.Users, user)
+	row := slices.Index(e.Memberships.Users, e.user)
 	if row >= 0 {
 		own, stated = x.Row(row)
 	}
+	job, trusted := e.Job, e.trustedPeople()
+	isCIR := strings.EqualFold(job.Method, "cir")
 	switch {
-	case s.Aggregate == nil:
-	case s.Trust != nil && len(s.Trust.ByUser[user]) > 0:
-		panel = statedPanel(panel.System, x, s.Trust.ByUser[user], p.origins)
+	case isCIR || len(trusted) > 0:
 	case row < 0:
-		s.Note(fmt.Sprintf("user %q is new, so the system profile answers (the nearest known user is %q)",
-			user, suggest.Nearest(user, s.Memberships.Users)))
-	case s.Trust != nil || len(own) == 0:
-		s.Note(fmt.Sprintf("user %q trusts nobody, so the system profile answers where they have not", user))
+		e.Note(fmt.Sprintf("user %q is new, so the system profile answers (the nearest known user is %q)", e.user, suggest.Nearest(e.user, e.Memberships.Users)))
+	case e.StatesTrust() || len(own) == 0:
+		e.Note(fmt.Sprintf("user %q trusts nobody, so the system profile answers where they have not", e.user))
+		row = -1
 	default:
-		model, err := s.deriveTrust(x, panel.System)
-		if err != nil {
-			return nil, err
-		}
-		panel = model.Panel(row)
 		clear(p.origins[:len(graded)])
 	}
-	if len(panel.Trust) == 0 {
-		p.values = panel.System
+	if isCIR {
+		trusted = nil
+	}
+	if e.StatesTrust() || isCIR {
+		job.Method = cmp.Or(job.Method, "sq")
+		p.values, err = job.Stated(e.ctx, statedPanel(x, trusted, p.origins))
 	} else {
-		s.Aggregate(panel, p.values)
+		job.Method = cmp.Or(job.Method, "mix")
+		p.values, err = job.Derived(e.ctx, x, row)
+	}
+	if err != nil {
+		return nil, err
 	}
 	for i, j := range own {
 		p.values[j], p.origins[j] = stated[i], fromUser
@@ -91,67 +92,48 @@ func (s *System) profile(user string) (*profile, error) {
 	return p, nil
 }
 
+// StatesTrust reports whether trust in people comes from the trust file.
+func (s *System) StatesTrust() bool {
+	if s.Trust == nil {
+		return false
+	}
+	for _, list := range s.Trust.ByUser {
+		if slices.ContainsFunc(list, func(entry dataset.TrustEntry) bool { return entry.Evaluator < len(s.Memberships.Users) }) {
+			return true
+		}
+	}
+	return len(s.Trust.ByUser) == 0
+}
+
+// trustedPeople returns the users whom the user names in the trust file.
+func (e *evaluation) trustedPeople() (trusted []softquery.Trust) {
+	for _, entry := range cmp.Or(e.Trust, new(dataset.TrustList)).ByUser[e.user] {
+		if entry.Evaluator >= len(e.Memberships.Users) {
+			continue
+		}
+		if confidence, known := e.confidence(entry.Evaluator); known {
+			trusted = append(trusted, softquery.Trust{Evaluator: entry.Evaluator, Closeness: confidence, Confidence: confidence})
+		} else {
+			e.notef("nobody states a confidence in %q, who is therefore not consulted", e.Memberships.Users[entry.Evaluator])
+		}
+	}
+	return trusted
+}
+
 // statedPanel returns the panel of a trust list, and marks the cells that all
 // its evaluators have graded.
-func statedPanel(system []float32, x *algos.Sparse, list []dataset.TrustEntry, origins []origin) softquery.Panel {
-	trust, votes := make([]softquery.Trust, len(list)), make([]int, x.Cols)
-	for i, entry := range list {
-		confidence := float32(entry.Confidence)
-		trust[i] = softquery.Trust{Evaluator: entry.Evaluator, Closeness: confidence, Confidence: confidence}
-		index, _ := x.Row(entry.Evaluator)
+func statedPanel(x *algos.Sparse, trusted []softquery.Trust, origins []origin) softquery.Panel {
+	votes := make([]int, x.Cols)
+	for _, t := range trusted {
+		index, _ := x.Row(t.Evaluator)
 		for _, j := range index {
-			if votes[j]++; votes[j] == len(list) {
+			votes[j]++
+			if votes[j] == len(trusted) {
 				origins[j] = fromEvaluators
 			}
 		}
 	}
-	return softquery.NewPanel(system, x, trust)
-}
-
-// A table's size is its users plus its graded pairs.
-const (
-	maxClustering = 100_000_000 // k times the size, at about 30 bytes each
-	// Above this size the representatives come from one run of k-means. Restarts
-	// matter to the filling of holes, but little to them.
-	largeTable = 100_000
-)
-
-// deriveTrust builds the paper's system (section 2.3): it completes the
-// memberships, clusters the users, and has each trust the closest
-// representatives. Numbers stay exact, as no user has put them into words.
-func (s *System) deriveTrust(x *algos.Sparse, system []float32) (*softquery.SoftModel, error) {
-	k, most := s.K, min(x.Rows, maxClustering/(x.Rows+x.Cols))
-	if k == 0 {
-		k = max(1, min(algos.DefaultRepresentatives, most))
-	}
-	if k < 1 || k > most {
-		return nil, fmt.Errorf("-k is %d, but %s and %s allow at most %d representatives",
-			k, delimited.Count(x.Rows, "user"), delimited.Count(x.Cols-1, "graded pair"), most)
-	}
-	if err := machine.Require(float64(30*k*(x.Rows+x.Cols) + 16*len(x.Value))); err != nil {
-		return nil, fmt.Errorf("deriving trust with %d representatives %w; give a smaller -k, or --trust", k, err)
-	}
-	s.Note(fmt.Sprintf("deriving trust: clustering %s into %s, of which each user trusts the closest %d",
-		delimited.Count(x.Rows, "user"), delimited.Count(k, "representative"), min(k, s.Trusted)))
-	o, rng := algos.DefaultClusterOptions(), sim.Stream(s.Seed, 0, "query")
-	o.K, o.Workers = min(o.K, k), s.Workers
-	fit, err := algos.EI(x, o, rng)
-	if err != nil {
-		return nil, err
-	}
-	completed, err := algos.Complete(x, fit)
-	if err != nil {
-		return nil, err
-	}
-	o.K = k
-	if x.Rows+x.Cols > largeTable {
-		o.Restarts = 1
-	}
-	representatives, err := completed.Represent(algos.CompletedCloseness, o, rng)
-	if err != nil {
-		return nil, err
-	}
-	return softquery.NewSoftModel(system, representatives, softquery.SoftOptions{Trusted: s.Trusted, Selectivity: 1}, rng)
+	return softquery.NewPanel(algos.ColumnMeans(x), x, trusted)
 }
 
 // class returns the memberships of the images in one class, and counts their
