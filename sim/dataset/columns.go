@@ -62,7 +62,7 @@ var (
 	conceptColumn    = delimited.Column{"concept", "label", "category", "class"}
 	queryColumn      = delimited.Column{"query", "qid", "session"}
 	freqColumn       = delimited.Column{"freq", "frequency", "count"}
-	relevanceColumn  = delimited.Column{"relevance", "relevant", "rel", "judgment", "judgement", "marked", "clicked", "click", "label", "grade"}
+	relevanceColumn  = delimited.Column{"relevance", "relevant", "rel", "judgment", "judgement", "marked", "clicked", "click", "grade"}
 	timeColumn       = delimited.Column{"time", "timestamp", "unixreviewtime", "date", "datetime"}
 	featureColumn    = delimited.Column{"feature"}
 

@@ -129,6 +129,7 @@ func TestTracesThatSayMore(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"query,image,ok\nq,c,yes\nq,a,no\n":     `column 3 ("ok") may say which images were marked...--trace-columns relevance=ok`,
+		"query,image,score\nq,c,3\nq,a,0\n":     "may say which images were marked",
 		"query,image,relevance\nq,c,0\nq,a,1\n": "line 2...put the query image first",
 		"query,image,relevance\nq,c,1\nq,a,\n":  "line 3...not a number, yes or no",
 		"q,c,1\nq,a,0\n":                        "line 2...--trace-columns relevance=3",

@@ -50,6 +50,7 @@ func TestFilesWithOneReading(t *testing.T) {
 		"source,target\n1,10\n1,11\n":                      "1,10,1 1,11,1",
 		`{"reviewerID": "A", "asin": "B", "overall": 5.0, "image": ["x"]}` + "\n" + `{"overall": 2, "asin": "B", "reviewerID": "C", "vote": NaN}`: "A,B,5 C,B,2",
 		// Numbers that only look like codes, and ids that have lost no digit.
+		`"User-ID";"ISBN";"Book-Rating"` + "\n1;04X;0\n2;015;5\n3;N1;7\n": "1,04X,0 2,015,5 3,N1,7",
 		"u,a,-1\nu,b,1\n": "u,a,-1 u,b,1", "u,a,-2\nu,b,0\nu,c,2\n": "u,a,-2 u,b,0 u,c,2", "u,a,1\nu,b,2\nu,c,8\nu,d,9\n": "u,a,1 u,b,2 u,c,8 u,d,9",
 		"u,a,21\nu,b,60\nu,c,98\nu,d,99\n": "u,a,21 u,b,60 u,c,98 u,d,99", "u,a,-9\nu,b,0\nu,c,8\nu,d,10\n": "u,a,-9 u,b,0 u,c,8 u,d,10",
 		"1e+05,1.2345E+04,1\n7,8,2\n": "1e+05,1.2345E+04,1 7,8,2",

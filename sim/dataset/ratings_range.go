@@ -77,7 +77,7 @@ func (f *ratingsFile) scale() ([2]float64, error) {
 		err = doubt(e.low, below, min(from, high), high)
 	case low < e.high.next && high-e.high.next > e.high.next-low:
 		err = doubt(e.high, []float64{high}, low, e.high.next)
-	case -e.low.next < high && -e.low.next-low > high+e.low.next:
+	case (low < 0 || high > 10) && -e.low.next < high && -e.low.next-low > high+e.low.next:
 		err = doubt(e.low, []float64{low}, -e.low.next, high)
 	}
 	return [2]float64{low, high}, err
