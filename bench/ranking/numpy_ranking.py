@@ -6,12 +6,13 @@ stdin. The answer is the least CPU time, and the sum of the chosen items' scores
 
 import sys
 import time
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 
-def read(dtype: str, rows: int, cols: int) -> NDArray[np.number]:
+def read(dtype: str, rows: int, cols: int) -> NDArray[Any]:
     data = sys.stdin.buffer.read(4 * rows * cols)
     return np.frombuffer(data, dtype).reshape(rows, cols)
 
