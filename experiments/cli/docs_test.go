@@ -67,6 +67,16 @@ func followBlock(t *testing.T, dir, language, title, body string) {
 	}
 }
 
+func TestTheTutorialShowsTheExamples(t *testing.T) {
+	page, _ := os.ReadFile("../../docs/ratings.md")
+	for _, name := range []string{"als.py", "als.toml"} {
+		text, err := os.ReadFile("../../examples/" + name)
+		if err != nil || !strings.Contains(string(page), fmt.Sprintf("title=%q\n%s```", name, text)) {
+			t.Errorf("docs/ratings.md does not show examples/%s as it is: %v", name, err)
+		}
+	}
+}
+
 func TestKeyReferenceIsCurrent(t *testing.T) {
 	const path = "../../docs/keys.md"
 	var b strings.Builder
