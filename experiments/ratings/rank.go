@@ -34,8 +34,12 @@ func (o *RankingOptions) keys() []study.Key {
 
 // check refuses a threshold that no rating of the file reaches.
 func (o RankingOptions) check(file *dataset.Ratings) error {
-	if o.Relevant > file.Range[1] {
-		return fmt.Errorf("score.relevant = %g is above the highest rating, %g, so nothing would be relevant", o.Relevant, file.Range[1])
+	highest := file.Range[1]
+	if o.Relevant > highest && file.Test != nil { // its ratings have no say in the range
+		highest = file.Unscale(slices.Max(file.Test.Value))
+	}
+	if o.Relevant > highest {
+		return fmt.Errorf("score.relevant = %g is above the highest rating, %g, so nothing would be relevant", o.Relevant, highest)
 	}
 	return nil
 }
