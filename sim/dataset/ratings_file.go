@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -114,13 +115,18 @@ func (f *ratingsFile) readWide(w *wideLayout) {
 		places[columns[i]] = col
 	}
 	var row int32
-	rows, line := 0, 0
+	rows, line, seen := 0, 0, map[int32]bool{}
 	for ; f.Next(); rows++ {
 		if w.id < 0 {
 			row = rowIDs.add(strconv.Itoa(rows + 1))
 		} else {
 			row = rowIDs.read(f.Reader, w.id)
 		}
+		if seen[row] && !w.certain {
+			w.misfit = fmt.Sprintf("%.40q has a second row here, which also calls for data.duplicates (--duplicates)", rowIDs.names[row])
+			f.refuse("its other columns may hold ratings too")
+		}
+		seen[row] = true
 		w.remarks.check(f.Reader)
 		for i, col := range w.ratings {
 			switch {

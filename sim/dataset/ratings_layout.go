@@ -29,12 +29,15 @@ type wideLayout struct {
 	byItem  bool // the rows are items, and the columns users
 	ratings []int
 	remarks remarks
+	// certain says that the file is wide even if an id has two rows.
+	certain bool
 	misfit  string
 	flags   string
 }
 
 // chooseLayout returns the layout that fits, and nil for the other. It fails if
-// neither does, or both.
+// neither does. A layout that is not certain must still be borne out by the rest of
+// the file.
 func (f *ratingsFile) chooseLayout() (*longLayout, *wideLayout) {
 	f.Header(f.isHeader, userColumn, itemColumn, ratingColumn)
 	long, wide := f.asLong(), f.asWide()
@@ -48,22 +51,17 @@ func (f *ratingsFile) chooseLayout() (*longLayout, *wideLayout) {
 	} else if !twice && wide.flags != "" && f.Names != nil && f.Place(itemColumn) <= 0 {
 		long.flags = "--layout long --columns user=COLUMN,item=COLUMN,rating=COLUMN"
 	}
+	wide.certain = f.opt.Layout == "wide" || long.misfit != "" && f.mergesRepeats() && wide.remarks == nil && userColumn.In(f.Names) >= 0
+	fitsLong, fitsWide := long.misfit == "" && f.opt.Layout != "wide", wide.misfit == "" && f.opt.Layout != "long"
 	switch {
 	case f.Err() != nil:
-		return nil, nil
-	case f.opt.Layout == "wide":
-		if wide.misfit == "" {
-			return nil, wide
-		}
-	case long.misfit == "" && (long.certain || wide.misfit != "" || twice && !long.otherNumbers):
+	case fitsLong && (long.certain || !fitsWide || twice && !long.otherNumbers):
 		return long, nil
-	case f.opt.Layout == "long" || wide.misfit != "":
-	case !twice || long.misfit != "" && f.mergesRepeats() && wide.remarks == nil && userColumn.In(f.Names) >= 0:
+	case fitsWide:
 		return nil, wide
 	default:
-		wide.misfit = fmt.Sprintf("%s has an id twice, which also calls for data.duplicates (--duplicates)", f.Label(wide.id))
+		f.refuse("")
 	}
-	f.refuse("its other columns may hold ratings too")
 	return nil, nil
 }
 

@@ -96,6 +96,7 @@ func TestOtherOptionsSettleNoLayout(t *testing.T) {
 	for _, text := range []string{
 		"user_id,song_id,play_count,year\n1,10,5,2001\n1,11,3,2002\n", "who,what,n,m\n1,2,5,1\n1,3,3,2\n", "user,Age,Alien\na,19,5\nb,23,4\n",
 		"user,Books,Games,Value\na,1,2,3\na,4,5,1\n", "user,Alien\na,1\nb,2\n",
+		"who,what,n,m\n" + manyUsers("x,1,2") + "u1,y,3,4\n",
 	} {
 		_, err := ReadRatings(saved(t, text), RatingsOptions{Duplicates: "mean", Range: [2]float64{0, 3000}})
 		wantError(t, text, err, "cannot tell what the columns hold")

@@ -118,7 +118,7 @@ func TestBadRatingsAreRefused(t *testing.T) {
 		"user,a,b,a\nu,1,2,3\n":                         `line 1, column 4 ("a"): column 2 has the same item`,
 		"user,a,b,c\nu,1,2,3\nv,3,,1\nTotal,4,2,4\n":    "line 4...seems to sum up the others",
 		"user,a,b,c\nu,1,good,3\nv,3,2,1\n":             `line 2, column 3 ("b"): "good" is not a number`,
-		"user,a,b,c\nu,1,2,3\nu,3,,1\n":                 "has an id twice...--duplicates...--layout long",
+		"user,a,b,c\nu,1,2,3\nu,3,,1\n":                 "line 3...\"u\" has a second row...--duplicates...--layout long",
 		"user\titem\trating\nu\ta\t1,250\nu\tb\t2\n":    "line 2...could hold a decimal mark or a thousands separator; write 1250 or 1.2500",
 		"user,a,b,c\n" + manyUsers("1,2,x") + "v,1,2,3": "line 302, column 4...a number here and text above",
 	} {
