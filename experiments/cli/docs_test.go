@@ -60,7 +60,7 @@ func followBlock(t *testing.T, dir, language, title, body string) {
 		}
 	} else if language == "sh" {
 		cmd := exec.Command("sh", "-e", "-c", body)
-		cmd.Dir = dir
+		cmd.Dir, cmd.Env = dir, append(cmd.Environ(), "XDG_CACHE_HOME="+filepath.Join(dir, ".cache"))
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%s%v\n%s", body, err, out)
 		}

@@ -29,6 +29,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			photos, err := filepath.Abs("../../sim/photos/testdata/photos")
 			env.Setenv("PHOTOS", photos)
+			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, ".cache"))
 			env.Setenv("EXAMPLES", filepath.Join(photos, "../../../../examples"))
 			return err
 		},
