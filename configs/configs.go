@@ -1,5 +1,6 @@
 // Package configs embeds the configs that ship with cbirlab. Those named
-// shahabi-* and shyu-* belong to the two papers; beyond-* show the new methods.
+// shahabi-* and shyu-* belong to the two papers; beyond-* show the new methods;
+// and real-* judge the papers' claims on a user's own files.
 package configs
 
 import (
@@ -19,6 +20,11 @@ func Names() []string {
 		names[i] = strings.TrimSuffix(name, ".toml")
 	}
 	return names
+}
+
+// SelfContained returns the names of the configs that need no file of the user's.
+func SelfContained() []string {
+	return slices.DeleteFunc(Names(), func(name string) bool { return strings.HasPrefix(name, "real-") })
 }
 
 // Papers returns the names of the configs that reproduce the two papers.

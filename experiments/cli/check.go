@@ -43,7 +43,7 @@ is absent or from another config. --set changes the fresh side only.`,
 		ValidArgsFunction: completeConfigs,
 		RunE: func(cmd *cobra.Command, sources []string) error {
 			if flags.all {
-				sources = append(configs.Names(), sources...)
+				sources = append(configs.SelfContained(), sources...)
 			}
 			if len(sources) == 0 {
 				return errors.New("check takes one CONFIG or more, or --all; see cbirlab check --help")
@@ -54,7 +54,7 @@ is absent or from another config. --set changes the fresh side only.`,
 	}
 	flags.register(cmd)
 	cmd.Flags().StringVar(&flags.against, "against", filepath.Join(resultsDir, "reference"), "the folder `DIR` that holds a reference for each config")
-	cmd.Flags().BoolVar(&flags.all, "all", false, "check every embedded config")
+	cmd.Flags().BoolVar(&flags.all, "all", false, "check every embedded config that needs no file of yours")
 	cmd.Flags().BoolVar(&flags.update, "update", false, "store the fresh run as the reference")
 	cmd.Flags().BoolVar(&flags.markdown, "markdown", false, "print Markdown, for a CI summary")
 	cmd.Flags().StringVar(&flags.share, "tolerance", "1%", "how far a mean may move, as a `share` of the reference's")

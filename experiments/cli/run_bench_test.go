@@ -19,7 +19,7 @@ func mustExecute(b *testing.B, args ...string) {
 
 // BenchmarkConfig runs each embedded config on one worker, drawing included.
 func BenchmarkConfig(b *testing.B) {
-	for _, name := range configs.Names() {
+	for _, name := range configs.SelfContained() {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				mustExecute(b, "run", name, "--workers", "1", "--out", b.TempDir())

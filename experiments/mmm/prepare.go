@@ -34,6 +34,8 @@ func (s *Settings) prepare(in *study.Inputs) (n study.Needs, err error) {
 		err = errors.New("data.photos and a table, vectors or a trace are both set; choose one. cbirlab features turns photos into a table")
 	case s.generator != study.OwnData && (s.photos != "" || hasFiles):
 		err = errors.New("a generator and files of images are both given; choose one")
+	case s.generator != study.OwnData && s.Capacity == study.Auto:
+		err = errors.New("model.capacity must be a number, since only the generator knows how many databases there are")
 	case s.generator != study.OwnData:
 		return n, nil
 	case hasFiles:
@@ -48,6 +50,9 @@ func (s *Settings) prepare(in *study.Inputs) (n study.Needs, err error) {
 	}
 	if err != nil {
 		return n, err
+	}
+	if s.Capacity == study.Auto {
+		s.Capacity = (z.databases + 2) / 3
 	}
 	n = s.needs(z)
 	s.suitData(&n)

@@ -150,7 +150,7 @@ func (s *Settings) keys() []study.Key {
 			Labelled("Holdout (share held out)").AboveLowest().BelowHighest().With(trace, study.GeneratorKey).Unless(test).
 			When("data.split", string(sim.SplitRandom), string(sim.SplitTemporal)).Late(),
 
-		study.Int(&s.Capacity, "model.capacity", 1, retrieval.MaxDatabases, "most databases in a cluster").Labelled("Capacity (databases per cluster)").ForOutside(),
+		s.capacityKey(),
 		study.Choice(&s.Adjust, "model.adjust", "the factor F(n) of Eq. 1: 10^n, 1, or the nth root of the term",
 			retrieval.AdjustPow10, retrieval.AdjustNone, retrieval.AdjustRoot).Labelled("Adjustment of Eq. 1").Scored(),
 		study.Choice(&s.Ranker, "model.ranker", "how the images searched are ranked; mmm is Eq. 7-9, and the default for embeddings is cosine", retrieval.Rankers()...).Labelled("Ranker").ForOutside(),
@@ -162,4 +162,14 @@ func (s *Settings) keys() []study.Key {
 		study.Int(&s.top, "score.top", 1, sim.MaxCorpusImages, "the depth at which ndcg, map, recall, mrr and precision cut a ranking").
 Labelled("Depth (images retrieved)").ForMetrics("ndcg", "map", "recall", "mrr", "precision"),
 	}
+}
+
+// capacityKey allows "auto", but keeps the paper's capacity as the default.
+func (s *Settings) capacityKey() study.Key {
+	k := study.Int(&s.Capacity, "model.capacity", 1, retrieval.MaxDatabases, "most databases in a cluster; auto is a third of them").
+		Labelled("Capacity (databases per cluster)").ForOutside()
+	paper := k.Default
+	k = k.OrAuto()
+	k.Default = paper
+	return k
 }
