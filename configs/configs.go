@@ -24,7 +24,12 @@ func Names() []string {
 
 // SelfContained returns the names of the configs that need no file of the user's.
 func SelfContained() []string {
-	return slices.DeleteFunc(Names(), func(name string) bool { return strings.HasPrefix(name, "real-") })
+	return slices.DeleteFunc(Names(), NeedsFiles)
+}
+
+// NeedsFiles reports whether the name is that of a config that runs on a user's files.
+func NeedsFiles(name string) bool {
+	return strings.HasPrefix(name, "real-") && slices.Contains(Names(), name)
 }
 
 // Papers returns the names of the configs that reproduce the two papers.

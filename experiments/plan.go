@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -71,6 +72,9 @@ func NewPlan(ctx context.Context, c *Config, o Options) (*Plan, error) {
 	p.arrange()
 	return p, nil
 }
+
+// SendMessagesTo sends the plan's further messages, such as its progress, to w.
+func (p *Plan) SendMessagesTo(w io.Writer) { p.inputs.Messages = w }
 
 // check prepares a point for each method and candidate, and returns what the most
 // demanding one needs.

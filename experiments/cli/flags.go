@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/cbirlab/cbirlab/configs"
 	"github.com/cbirlab/cbirlab/experiments"
 	"github.com/cbirlab/cbirlab/internal/machine"
 )
@@ -39,11 +40,11 @@ func (f *planFlags) plan(ctx context.Context, cmd *cobra.Command, source string)
 	if err != nil {
 		return nil, err
 	}
-	return experiments.NewPlan(ctx, c, f.options(cmd))
-}
-
-func (f *planFlags) options(cmd *cobra.Command) experiments.Options {
-	return experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()}
+	plan, err := experiments.NewPlan(ctx, c, experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()})
+	if err != nil && configs.NeedsFiles(source) && len(f.sets) == 0 {
+		err = fmt.Errorf("%w; this config runs on your own files, so name them with --set, as docs/findings.md shows", err)
+	}
+	return plan, err
 }
 
 func checkWorkers(n int) error {

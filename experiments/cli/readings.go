@@ -26,7 +26,7 @@ var errReadingsMissing = errors.New("some runs under [readings] are missing")
 // A nil *readings has no shard to run and nothing to describe.
 type readings struct {
 	cmd      *cobra.Command
-	options  experiments.Options
+	workers  int
 	reuse    experiments.OpenOptions
 	dir      string
 	grids    []*experiments.Plan
@@ -35,7 +35,7 @@ type readings struct {
 
 // planReadings checks every reading of a sweep, before any of them runs.
 func (f *planFlags) planReadings(cmd *cobra.Command, sweep *experiments.Sweep, reuse experiments.OpenOptions) (*readings, error) {
-	r := &readings{cmd: cmd, options: f.options(cmd), reuse: reuse, dir: filepath.Join(sweep.Dir, readingsDir)}
+	r := &readings{cmd: cmd, workers: f.workers, reuse: reuse, dir: filepath.Join(sweep.Dir, readingsDir)}
 	if len(sweep.Config.Choices) == 0 || len(sweep.Config.Claims) == 0 {
 		return r, nil
 	}
@@ -44,13 +44,22 @@ func (f *planFlags) planReadings(cmd *cobra.Command, sweep *experiments.Sweep, r
 		return nil, err
 	}
 	for _, grid := range grids {
-		plan, err := experiments.NewPlan(cmd.Context(), grid.Config, r.options)
+		plan, err := r.plan(grid)
 		if err != nil {
 			return nil, err
 		}
 		r.grids = append(r.grids, plan)
 	}
 	return r, nil
+}
+
+// plan checks a grid. What it would say of the data has been said for the default reading.
+func (r *readings) plan(grid config.Grid) (*experiments.Plan, error) {
+	plan, err := experiments.NewPlan(r.cmd.Context(), grid.Config, experiments.Options{Workers: r.workers})
+	if err == nil {
+		plan.SendMessagesTo(r.cmd.ErrOrStderr())
+	}
+	return plan, err
 }
 
 // run runs a shard of one grid into the folder of that name.
@@ -82,7 +91,7 @@ func (r *readings) planOf(name string, grid config.Grid) (*experiments.Plan, err
 			return plan, nil
 		}
 	}
-	return experiments.NewPlan(r.cmd.Context(), grid.Config, r.options)
+	return r.plan(grid)
 }
 
 // runShard runs one shard of every grid, and returns how many of its runs failed.

@@ -2,6 +2,7 @@ package claims_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -78,6 +79,28 @@ func TestALoneVerdictNeedsASecondSeed(t *testing.T) {
 			!slices.Equal(ran, []string{"grid-1[b] 3", "second-seed-3-x2[b] 1"}) {
 			t.Errorf("got %s (%s) after %q, want %s", got, r.Outcomes[2].Note, ran, want)
 		}
+	}
+}
+
+func TestOnRealDataAWeakVerdictIsWithdrawn(t *testing.T) {
+	c, err := tabletest.Parse("repeats = 1\nreadings.data.x = [9, 8, -2.2]\n" + positive)
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := func(_ string, grid config.Grid) (*table.Table, error) {
+		tb := table.New(grid.Config)
+		tabletest.Add(tb, table.Score{}, func(r tabletest.Trial) float64 { return r.X })
+		for point := range grid.Points() {
+			score := &tb.Runs(point, 0)[0].Scores[0]
+			for group := range table.Groups { // the standard error comes to 1, so p is 0.04 at data.x=-2.2
+				score.LeftOut = append(score.LeftOut, score.Value+float64(group%2*2-1)/math.Sqrt(table.Groups-1))
+			}
+		}
+		return tb, nil
+	}
+	results, err := claims.JudgeReadings(c, []claims.Result{{ID: "H"}}, run)
+	if err != nil || verdictsOf(results[0]) != "hhi" || !strings.Contains(results[0].Outcomes[2].Note, "It fails on the first seed, but not clearly") {
+		t.Error(results, err)
 	}
 }
 

@@ -66,20 +66,35 @@ func (s *secondSeed) settle(id string, each []Result, side Verdict) error {
 	// Each verdict has its own small risk of being wrong, and among many readings
 	// one soon is. Bonferroni's correction says when that cannot explain it.
 	clearest := slices.MinFunc(giving, func(a, b int) int { return cmp.Compare(each[a].p, each[b].p) })
-	if len(giving) > 1 && each[clearest].p*float64(len(each)) < stats.Alpha {
+	pastChance := each[clearest].p*float64(len(each)) < stats.Alpha
+	if pastChance && len(giving) > 1 {
+		return nil
+	}
+	// On real data another seed only splits the same users again, so it cannot vouch
+	// for a weak verdict. That of the default reading was not picked from many.
+	if sameUsers := each[clearest].Covers != ""; sameUsers && !pastChance && giving[0] != 0 {
+		withdraw(each, giving, "but not clearly enough for so many readings", false)
 		return nil
 	}
 	again, err := s.judge(id, clearest, s.config.Repeats)
-	if err != nil || again.Verdict == side {
-		each[clearest].Note = "A second seed confirms it."
+	switch {
+	case err != nil:
 		return err
-	}
-	for _, reading := range giving { // the others are weaker still
-		r := &each[reading]
-		r.Verdict, r.incomplete = Inconclusive, again.incomplete
-		r.Note = fmt.Sprintf("It %s on the first seed, but a second seed did not confirm the clearest such reading.", side)
+	case again.Verdict == side:
+		each[clearest].Note = "A second seed confirms it."
+	default: // and the others are weaker still
+		withdraw(each, giving, "but a second seed did not confirm the clearest such reading", again.incomplete)
 	}
 	return nil
+}
+
+// withdraw makes the results under some readings inconclusive.
+func withdraw(each []Result, readings []int, but string, incomplete bool) {
+	for _, reading := range readings {
+		r := &each[reading]
+		r.Note = fmt.Sprintf("It %s on the first seed, %s.", r.Verdict, but)
+		r.Verdict, r.incomplete = Inconclusive, incomplete
+	}
 }
 
 // tryNearMisses gives a longer run to the readings that came nearest to a verdict
