@@ -78,6 +78,7 @@ PYTHON ?= $(CACHE)/peers/bin/python
 bench: $(filter $(CACHE)/%,$(PYTHON))
 	go run ./bench -python $(PYTHON)
 	go run ./bench/ranking -python $(PYTHON)
+	go run ./bench/search -python $(PYTHON)
 	go run ./bench/files -python $(PYTHON)
 	go run ./bench/plugins -python $(PYTHON)
 

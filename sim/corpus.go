@@ -154,12 +154,14 @@ func (o DealOptions) mixes(concepts int, rng *rand.Rand) (group []int, mix [][]f
 		home, all := 0.0, 0.0
 		for c := range mix[d] {
 			mix[d][c] = rng.ExpFloat64()
-			if all += mix[d][c]; c%o.Groups == group[d] {
+			all += mix[d][c]
+			if c%o.Groups == group[d] {
 				home += mix[d][c]
 			}
 		}
 		for c, w := range mix[d] {
-			if mix[d][c] = (1 - o.Locality) * w / all; c%o.Groups == group[d] {
+			mix[d][c] = (1 - o.Locality) * w / all
+			if c%o.Groups == group[d] {
 				mix[d][c] += o.Locality * w / home
 			}
 		}

@@ -29,7 +29,8 @@ func highPass(a, b, c, d float64) float64 {
 
 // mirrored extends the indices 0 to n-1 both ways, repeating each end.
 func mirrored(i, n int) int {
-	if i = (i + 2*n) % (2 * n); i >= n {
+	i = (i + 2*n) % (2 * n)
+	if i >= n {
 		return 2*n - 1 - i
 	}
 	return i

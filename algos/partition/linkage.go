@@ -70,7 +70,8 @@ func (s Links) agglomerate(capacity int, mean bool, join func(a, b float64) floa
 			continue
 		}
 		// A refusal is final: later merges only make packing harder.
-		if size[a], size[b] = size[a]+size[b], 0; packClusters(size, bins, capacity) == nil {
+		size[a], size[b] = size[a]+size[b], 0
+		if packClusters(size, bins, capacity) == nil {
 			size[a], size[b], refused[sizes] = sizes[0], sizes[1], true
 			continue
 		}
@@ -146,7 +147,8 @@ func packClusters(size []int, bins, capacity int) []int {
 			}
 			withRoom[room]--
 			withRoom[room-size[c]]++
-			if before[c] = room; place(u + 1) {
+			before[c] = room
+			if place(u + 1) {
 				return true
 			}
 			withRoom[room]++

@@ -229,7 +229,8 @@ func TestDefinition3EqualsTheModelOfTheUnion(t *testing.T) {
 		for i, got := range transitionRow(m, s, cluster) {
 			want := 0.0
 			if f[i] > 0 {
-				if want = f[i] / inCluster; m.Database[i] == home {
+				want = f[i] / inCluster
+				if m.Database[i] == home {
 					want = stay * f[i] / atHome
 				}
 			}

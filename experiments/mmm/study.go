@@ -64,7 +64,7 @@ type Settings struct {
 
 	top          int // the depth of the ranking metrics
 	namedMetrics bool
-	unranked bool // no metric reads the rankings
+	unranked     bool // no metric reads the rankings
 }
 
 func (s *Settings) isReal() bool { return s.folder != nil || s.files != nil }
@@ -160,7 +160,7 @@ func (s *Settings) keys() []study.Key {
 			retrieval.ColdFeatures, retrieval.ColdAffinity, retrieval.ColdNone).Labelled("Tie rule").Scored(),
 
 		study.Int(&s.top, "score.top", 1, sim.MaxCorpusImages, "the depth at which ndcg, map, recall, mrr and precision cut a ranking").
-Labelled("Depth (images retrieved)").ForMetrics("ndcg", "map", "recall", "mrr", "precision"),
+			Labelled("Depth (images retrieved)").ForMetrics("ndcg", "map", "recall", "mrr", "precision"),
 	}
 }
 

@@ -1,0 +1,95 @@
+package mmm
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/experiments/internal/trialtest"
+	"github.com/cbirlab/cbirlab/experiments/study"
+)
+
+// sortedTable writes 1,000 images that nothing tells apart, sorted by concept, and
+// returns the overrides that test them with no log. The first concept has 500
+// images, and 50 others have 10 each, so a blind ranking is 25% accurate.
+func sortedTable(t *testing.T, row func(image int) string) []string {
+	var text strings.Builder
+	text.WriteString("image,database,concept,x,y\n")
+	for i := range 1000 {
+		fmt.Fprintf(&text, "i%d,all,c%d,%s\n", i, max(0, i/10-49), row(i))
+	}
+	path := filepath.Join(t.TempDir(), "table.csv")
+	if err := os.WriteFile(path, []byte(text.String()), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return []string{"data.table=" + path, "data.train_queries=0", "data.test_queries=400", "methods=serial", "score.metrics=accuracy"}
+}
+
+// Ties that went by the table's order would list the first concept, and score 50%.
+func TestTiesLearnNothingFromATableSortedByConcept(t *testing.T) {
+	for name, row := range map[string]func(int) string{
+		"equal rows": func(int) string { return "1,2" },
+		"zeros":      func(int) string { return "0,0" },
+		"two kinds":  func(i int) string { return []string{"1,0", "0,1"}[i%2] },
+	} {
+		sets := sortedTable(t, row)
+		for _, ranker := range retrieval.Rankers() {
+			scores := trialtest.New(t, Study, append(sets, "model.ranker="+string(ranker))...).Scores(t, trialtest.Trial(t))
+			if got := scores["accuracy"]; got < 12 || got > 38 {
+				t.Errorf("%s, %s: the accuracy is %.1f%%, want about 25%%", name, ranker, got)
+			}
+		}
+	}
+}
+
+func TestAnOutsideMethodLearnsNothingFromTheOrderOfImages(t *testing.T) {
+	setup := trialtest.New(t, Study, sortedTable(t, func(int) string { return "1,2" })...)
+	setup.Task.Program = trialtest.Func(func(line []byte) string {
+		var request struct{ Queries []int }
+		if err := json.Unmarshal(line, &request); err != nil {
+			t.Fatal(err)
+		}
+		rankings := make([][]int, len(request.Queries))
+		for u, q := range request.Queries {
+			for step := 1; step <= 10; step++ {
+				rankings[u] = append(rankings[u], (q+step)%1000)
+			}
+		}
+		answer, _ := json.Marshal(map[string][][]int{"rankings": rankings})
+		return string(answer)
+	})
+	if got := setup.Scores(t, trialtest.Trial(t))["accuracy[10 0]"]; got < 20 || got > 30 {
+		t.Errorf("the next ten images are %.1f%% accurate, want about 25%%", got)
+	}
+}
+
+// The clock counts bytes allocated, which unlike time is the same in every run.
+func TestAMethodPaysTheSameWhateverRanBefore(t *testing.T) {
+	allocated := func() time.Duration {
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return time.Duration(stats.TotalAlloc)
+	}
+	for _, ranker := range retrieval.Rankers() {
+		for _, method := range []string{"random", "adaptive"} {
+			sets := []string{"data={images=1500, concepts=6, test_queries=2}", "score.metrics=accuracy", "model.ranker=" + string(ranker)}
+			setup, before := trialtest.New(t, Study, append(sets, "methods="+method)...), trialtest.New(t, Study, append(sets, "methods=coaccess")...)
+			shared := new(study.Cache)
+			first, other, second := trialtest.Trial(t), study.NewTrial(t.Context(), 1, shared), study.NewTrial(t.Context(), 1, shared)
+			first.Clock, other.Clock, second.Clock = allocated, allocated, allocated
+			setup.Scores(t, first)
+			before.Scores(t, other)
+			setup.Scores(t, second)
+			const buffers = 100_000 // of a search, which a pool may or may not still hold
+			if a, b := first.Spent(), second.Spent(); a <= 0 || (a-b).Abs() > buffers {
+				t.Errorf("%s, %s: %d bytes when it runs first, and %d after another method", method, ranker, a, b)
+			}
+		}
+	}
+}
