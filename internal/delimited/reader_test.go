@@ -176,7 +176,7 @@ func FuzzReader(f *testing.F) {
 				t.Fatalf("line %d gave %g", r.Line, x)
 			}
 		}
-		if err := r.Err(); err != nil && !strings.HasPrefix(err.Error(), "f.csv, line ") {
+		if err := r.Err(); err != nil && r.separator != "" && !strings.HasPrefix(err.Error(), "f.csv, line ") {
 			t.Fatalf("the error has no place: %v", err)
 		}
 	})

@@ -140,7 +140,7 @@ var badTables = []struct{ format, text, want string }{
 	{"terms", "ann,low,0.1\nann,Low,0.2\n", "line 2...on line 1"},
 	{"terms", "ann,low,0.1\nann,1,0.2\n", "a term must be a word"},
 	{"terms", "ann,low,2\n", "not a number from 0 to 1"},
-	{"trust", "ann,bbo,1\n", `line 1, column 2: evaluator "bbo" has no memberships; did you mean "bob"?`},
+	{"trust", "ann,bbo,1\n", `line 1, column 2: evaluator "bbo" has no memberships...did you mean "bob"?`},
 	{"trust", "ann,bob,1\nann,bob,low\n", "line 2...on line 1"},
 	{"attributes", "p1,4500\np2,10\n", "expected a header"},
 	{"attributes", "p1,4500,Monet\np2,10,Klee\n", "expected a header"},
