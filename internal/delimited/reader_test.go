@@ -131,7 +131,8 @@ func TestNumbers(t *testing.T) {
 			t.Fatalf("%q: %v", c.file, err)
 		}
 		got, ok := r.Number(0)
-		if ok = ok && r.Err() == nil; ok == math.IsNaN(c.want) || ok && got != c.want {
+		ok = ok && r.Err() == nil
+		if ok == math.IsNaN(c.want) || ok && got != c.want {
 			t.Errorf("%q: got %g (%v), want %g", c.file, got, ok, c.want)
 		}
 	}

@@ -136,7 +136,8 @@ func lineYCbCr(row []RGB, m *image.YCbCr, p, step image.Point) {
 	}
 	// Only one coordinate, t, changes along a line.
 	t, dt, by, yStride, cStride := p.X, step.X, uint(shift.X), 1, 1
-	if p.X = 0; dt == 0 {
+	p.X = 0
+	if dt == 0 {
 		p, t, dt, by, yStride, cStride = image.Pt(t, 0), p.Y, step.Y, uint(shift.Y), m.YStride, m.CStride
 	}
 	chroma := m.COffset(p.X, p.Y)

@@ -55,7 +55,8 @@ func ReadMemberships(path string, terms *Terms, format Format) (*Memberships, er
 			c.row, c.col, class = userRank[c.row], classRank[class[0]]*int32(n)+imageRank[c.col], class[1:]
 		}
 		var twice *repeat
-		if m.Cells, twice = cells.sparse(len(m.Users), n*len(m.Classes), ""); twice != nil {
+		m.Cells, twice = cells.sparse(len(m.Users), n*len(m.Classes), "")
+		if twice != nil {
 			return nil, r.ErrorAt(twice.second, -1, "user %.40q already put image %.40q in class %.40q on %s; keep one of the two",
 				m.Users[twice.row], m.Images[int(twice.col)%n], m.Classes[int(twice.col)/n], r.Where(twice.first))
 		}

@@ -164,7 +164,8 @@ func TestRatingsInAnyOrderGiveOneTable(t *testing.T) {
 			index, value := ratings.Cells.Row(i)
 			for k, item := range index {
 				cell := int(user[1]-'0')*items + int(item)
-				if got = append(got, cell); ratings.Unscale(value[k]) != float64(cell%9) {
+				got = append(got, cell)
+				if ratings.Unscale(value[k]) != float64(cell%9) {
 					t.Fatalf("cell %d has %g", cell, value[k])
 				}
 			}
