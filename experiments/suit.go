@@ -20,7 +20,9 @@ func (p *Plan) suitDefaults() (err error) {
 	slices.Sort(sets)
 	sets = slices.DeleteFunc(slices.Compact(sets), func(set string) bool {
 		key, _, _ := strings.Cut(set, "=")
-		return c.States(key)
+		method, isMethods := strings.CutPrefix(key, "method.")
+		method, _, _ = strings.Cut(method, ".")
+		return c.States(key) || isMethods && (c.Method(method) < 0 || c.States("method."+method))
 	})
 	kept := slices.DeleteFunc(c.MethodNames(), func(name string) bool {
 		return !c.States("methods") && !c.States("method."+name) && slices.Contains(unsuited, name)
@@ -32,7 +34,15 @@ func (p *Plan) suitDefaults() (err error) {
 		return nil
 	}
 	if p.Config, err = c.With(sets...); err == nil {
-		p.notes = append(p.notes, "the defaults for this data are "+strings.Join(sets, " and "))
+		p.noteDefaults(sets)
 	}
 	return err
+}
+
+// noteDefaults names the new defaults, but for labels, which change no number.
+func (p *Plan) noteDefaults(sets []string) {
+	sets = slices.DeleteFunc(sets, func(set string) bool { return strings.Contains(set, ".label=") })
+	if len(sets) > 0 {
+		p.notes = append(p.notes, "the defaults for this data are "+strings.Join(sets, " and "))
+	}
 }

@@ -19,6 +19,7 @@ func TestMain(m *testing.M) {
 // installed holds the conditions of scripts that need more than Go.
 var installed = map[string]func() bool{
 	"numpy":    sync.OnceValue(func() bool { return exec.Command("python3", "-c", "import numpy").Run() == nil }),
+	"faiss":    sync.OnceValue(func() bool { return exec.Command("python3", "-c", "import faiss").Run() == nil }),
 	"jsonlite": sync.OnceValue(func() bool { return exec.Command("Rscript", "-e", "library(jsonlite)").Run() == nil }),
 }
 

@@ -210,7 +210,7 @@ func (s *Settings) suitData(n *study.Needs) {
 	}
 	n.Notes = append(n.Notes, f.notes...)
 	if f.areEmbeddings(s.paths) {
-		n.Defaults = []string{"model.ranker=" + string(retrieval.RankCosine)}
+		n.Defaults = []string{"model.ranker=" + string(retrieval.RankCosine), "method.serial.label=Serial search"}
 		n.Unsuited = []string{"greedy"}
 	}
 	rankerErr := f.checkRanker(s.Ranker)

@@ -43,7 +43,7 @@ func (truth *Truth) Relevant(test retrieval.Pattern) []int {
 
 func (truth *Truth) relevantCount(test retrieval.Pattern) int {
 	if truth.Concept != nil {
-		return truth.conceptSize[truth.Concept[test.Query]] - 1
+		return truth.conceptSizes()[truth.Concept[test.Query]] - 1
 	}
 	return len(test.Images) - 1
 }

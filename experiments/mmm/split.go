@@ -3,6 +3,7 @@ package mmm
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/experiments/study"
@@ -51,8 +52,8 @@ type Tested struct {
 	// may test one image many times, and a method ranks for it once.
 	Place map[int]int
 
-	task        *Task
-	conceptSize map[int]int
+	task         *Task
+	conceptSizes func() map[int]int
 }
 
 func newTested(d *Data, index *retrieval.ImageIndex, train sim.Trace, tests []retrieval.Pattern) *Tested {
@@ -66,10 +67,13 @@ func newTested(d *Data, index *retrieval.ImageIndex, train sim.Trace, tests []re
 			tested.task.Queries = append(tested.task.Queries, p.Query)
 		}
 	}
-	tested.conceptSize = map[int]int{}
-	for _, concept := range d.Concept {
-		tested.conceptSize[concept]++
-	}
+	tested.conceptSizes = sync.OnceValue(func() map[int]int {
+		sizes := map[int]int{}
+		for _, concept := range d.Concept {
+			sizes[concept]++
+		}
+		return sizes
+	})
 	return tested
 }
 

@@ -106,7 +106,8 @@ type Needs struct {
 	// Refused says why a method of the table, by name, cannot run with these settings.
 	Refused map[string]error
 	// Defaults holds overrides, such as "model.ranker=cosine", that suit the data
-	// better than the study's defaults. Each applies unless the config states its key.
+	// better than the study's defaults. Each applies unless the config states its key
+	// or, for a method's key, has a table for that method.
 	Defaults []string
 	// Unsuited names the default methods to leave out, unless the config lists its methods.
 	Unsuited []string
