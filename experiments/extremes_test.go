@@ -112,6 +112,7 @@ func requireDefined(t *rapid.T, study *config.Study, method string, warm bool, r
 		metric := study.Metrics[s.Metric].Name
 		mayLack := slices.Contains([]string{"degradation", "improvement", "phi_access"}, metric) || // they divide by what may be 0
 			study.Name == "softquery" && (metric == "rmse" || metric == "quality_hidden") || // no cell may be hidden
+			study.Name == "mmm" && slices.Contains([]string{"ndcg", "map", "recall", "mrr", "precision"}, metric) || // each query may be alone in its concept
 			warm || s.At[1] > 0 // no warm image may be left to test, and a cluster may have no query
 		if math.IsNaN(s.Value) && !mayLack {
 			t.Fatalf("%s: %s is undefined", method, metric)
