@@ -58,32 +58,62 @@ func (o TraceOptions) Check(images int) error {
 // distinct query images. A pattern is the query and the images that its user
 // marks. With WarmTests there may be fewer tests than asked for.
 func NewTrace(index *retrieval.ImageIndex, concept []int, o TraceOptions, rng *rand.Rand) (train, test []retrieval.Pattern, err error) {
+	users, err := NewUsers(index, concept, o, rng)
+	if err != nil {
+		return nil, nil, err
+	}
+	test, err = users.Tests(o.Test, o.WarmTests)
+	return users.Train, test, err
+}
+
+// Users are simulated users who have issued their training queries. Several sets
+// of tests can follow one training log, and each is what NewTrace would give.
+type Users struct {
+	Train []retrieval.Pattern
+
+	options TraceOptions
+	index   *retrieval.ImageIndex
+	concept []int
+	urn     *queryUrn
+	famous  fame
+	rest    *recording // of the random stream after the training log
+}
+
+// NewUsers simulates the training queries of NewTrace. It goes on using rng.
+func NewUsers(index *retrieval.ImageIndex, concept []int, o TraceOptions, rng *rand.Rand) (u *Users, err error) {
 	if len(concept) != len(index.Database) {
-		return nil, nil, fmt.Errorf("there are %d concepts for %d images", len(concept), len(index.Database))
+		return nil, fmt.Errorf("there are %d concepts for %d images", len(concept), len(index.Database))
 	}
 	if err := o.Check(len(concept)); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	urn, famous := newQueryUrn(index, o.Popularity, rng), o.newFame(len(concept), rng)
-	if train, err = o.rounds(index, concept, famous, urn.draw(o.Train, rng), rng); err != nil {
-		return nil, nil, err
+	u = &Users{options: o, index: index, concept: concept, rest: &recording{source: rng}}
+	u.urn, u.famous = newQueryUrn(index, o.Popularity, rng), o.newFame(len(concept), rng)
+	u.Train, err = o.rounds(index, concept, u.famous, u.urn.draw(o.Train, rng), rng)
+	if err != nil {
+		return nil, err
 	}
-	for k, rank := range rng.Perm(len(train)) {
-		train[k].Freq = math.Ceil(float64(o.MaxFreq) / math.Pow(float64(1+rank), o.Zipf))
+	for k, rank := range rng.Perm(len(u.Train)) {
+		u.Train[k].Freq = math.Ceil(float64(o.MaxFreq) / math.Pow(float64(1+rank), o.Zipf))
 	}
-	if o.WarmTests {
-		warm := make([]bool, len(concept))
-		for _, p := range train {
-			for _, i := range p.Images {
-				warm[i] = true
-			}
+	return u, nil
+}
+
+// Tests simulates up to n test queries; if warmOnly, on images that some training
+// pattern holds. It is safe for concurrent use.
+func (u *Users) Tests(n int, warmOnly bool) ([]retrieval.Pattern, error) {
+	warm := make([]bool, len(u.concept))
+	for _, p := range u.Train {
+		for _, i := range p.Images {
+			warm[i] = true
 		}
-		for d := range urn.left {
-			urn.left[d] = slices.DeleteFunc(urn.left[d], func(i int) bool { return !warm[i] })
-		}
 	}
-	test, err = o.rounds(index, concept, famous, urn.draw(o.Test, rng), rng)
-	return train, test, err
+	urn := &queryUrn{weight: u.urn.weight}
+	for _, left := range u.urn.left {
+		urn.left = append(urn.left, slices.DeleteFunc(slices.Clone(left), func(i int) bool { return warmOnly && !warm[i] }))
+	}
+	rng := rand.New(&playback{recording: u.rest})
+	return u.options.rounds(u.index, u.concept, u.famous, urn.draw(n, rng), rng)
 }
 
 func (o TraceOptions) rounds(index *retrieval.ImageIndex, concept []int, famous fame, queries []int, rng *rand.Rand) ([]retrieval.Pattern, error) {

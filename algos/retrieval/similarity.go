@@ -67,9 +67,23 @@ const (
 // sequence of a database is its images in a pattern, in rising order, and each
 // emits the largest feature of the pattern's query.
 func (m *MMM) Similarity(adjust Adjustment) (partition.Links, error) {
-	if adjust != AdjustPow10 && adjust != AdjustNone && adjust != AdjustRoot {
-		return nil, fmt.Errorf("the adjustment is %q; pow10, none and root are allowed", adjust)
+	likelihoods, err := m.Likelihoods()
+	if err != nil {
+		return nil, err
 	}
+	return likelihoods.Similarity(adjust)
+}
+
+// Likelihoods holds Eq. 2 and 3 for each visit of each pattern to a database. They
+// are nearly all the work of [MMM.Similarity], and the same under every adjustment.
+type Likelihoods struct {
+	databases int
+	visits    []visit
+	ends      []int // of each pattern's visits
+}
+
+// Likelihoods works out Eq. 2 and 3.
+func (m *MMM) Likelihoods() (*Likelihoods, error) {
 	if err := m.CheckShares("the similarity of Eq. 1-3"); err != nil {
 		return nil, err
 	}
@@ -97,7 +111,20 @@ func (m *MMM) Similarity(adjust Adjustment) (partition.Links, error) {
 		}
 		return math.Log(emitted * affinities[cell] / localSum[before])
 	}
-	return m.sumPairs(step, func(a, b *visit) float64 {
+	l := &Likelihoods{databases: m.Databases}
+	m.visits(step, func(_ *Pattern, visits []visit) {
+		l.visits = append(l.visits, visits...)
+		l.ends = append(l.ends, len(l.visits))
+	})
+	return l, nil
+}
+
+// Similarity is [MMM.Similarity].
+func (l *Likelihoods) Similarity(adjust Adjustment) (partition.Links, error) {
+	if adjust != AdjustPow10 && adjust != AdjustNone && adjust != AdjustRoot {
+		return nil, fmt.Errorf("the adjustment is %q; pow10, none and root are allowed", adjust)
+	}
+	term := func(a, b *visit) float64 {
 		const highest = 600 // keeps every sum finite
 		logP, n := a.logP+b.logP, float64(a.images+b.images)
 		switch adjust {
@@ -107,7 +134,13 @@ func (m *MMM) Similarity(adjust Adjustment) (partition.Links, error) {
 			logP /= n
 		}
 		return math.Exp(min(logP, highest))
-	}), nil
+	}
+	s, start := partition.NewLinks(l.databases), 0
+	for _, end := range l.ends {
+		addPairs(s, l.visits[start:end], term)
+		start = end
+	}
+	return s, nil
 }
 
 // stepAffinities returns a value for each image of each pattern, in their order:
@@ -153,20 +186,20 @@ func (m *MMM) stepAffinities() []float64 {
 // CoAccess returns, for every two databases, the number of pairs of their images
 // that share a pattern.
 func (m *MMM) CoAccess() partition.Links {
-	return m.sumPairs(nil, func(a, b *visit) float64 { return float64(a.images * b.images) })
-}
-
-// sumPairs sums a term over every two visits of each pattern.
-func (m *MMM) sumPairs(step func(p *Pattern, before, image int) float64, term func(a, b *visit) float64) partition.Links {
 	s := partition.NewLinks(m.Databases)
-	m.visits(step, func(_ *Pattern, visits []visit) {
-		for u := range visits {
-			for v := range u {
-				i, j := visits[u].database, visits[v].database
-				s[i][j] += term(&visits[u], &visits[v])
-				s[j][i] = s[i][j]
-			}
-		}
+	m.visits(nil, func(_ *Pattern, visits []visit) {
+		addPairs(s, visits, func(a, b *visit) float64 { return float64(a.images * b.images) })
 	})
 	return s
+}
+
+// addPairs adds to the links a term for every two visits of one pattern.
+func addPairs(s partition.Links, visits []visit, term func(a, b *visit) float64) {
+	for u := range visits {
+		for v := range u {
+			i, j := visits[u].database, visits[v].database
+			s[i][j] += term(&visits[u], &visits[v])
+			s[j][i] = s[i][j]
+		}
+	}
 }

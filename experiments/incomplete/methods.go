@@ -44,8 +44,16 @@ func pinned(name, label, help string, reads []string, fit study.Fit[*Problem, *A
 
 // Clusterer makes the Fit of a method from a function like those of package algos.
 func Clusterer(cluster func(*algos.Sparse, algos.ClusterOptions, *rand.Rand) (*algos.Fit, error)) study.Fit[*Problem, *Answer] {
+	// As a stage, one fit serves all the values of a key that only the metrics read.
+	type input struct {
+		cells   *algos.Sparse
+		options algos.ClusterOptions
+	}
+	fit := study.NewStage(func(t *study.Trial, in input) (*algos.Fit, error) {
+		return cluster(in.cells, in.options, t.Stream("kmeans"))
+	})
 	return study.Plain(func(t *study.Trial, p *Problem) (*Answer, error) {
-		return FromFit(cluster(p.Cells, p.Options(t), t.Stream("kmeans")))
+		return FromFit(fit.Get(t, input{p.Cells, p.Options(t)}))
 	})
 }
 

@@ -175,7 +175,7 @@ func (s *Settings) needs(z size) study.Needs {
 // modelBytes estimates the memory for the index, the log and the links between
 // databases, without the vectors themselves.
 func (z size) modelBytes() float64 {
-	return float64(60*z.images+56*z.databases*z.databases) + 14*z.listed
+	return float64(60*z.images+56*z.databases*z.databases) + 14*z.listed + 32*min(z.listed, z.patterns*float64(z.databases))
 }
 
 // rankerBytes estimates the memory that a ranker adds.

@@ -16,7 +16,8 @@ type Task struct {
 	Train   []retrieval.Pattern
 	Queries []int // distinct images
 
-	log sim.Trace // Train as a validation split needs it: with its times, and unmerged
+	log    sim.Trace            // Train as a validation split needs it: with its times, and unmerged
+	shared *[]retrieval.Pattern // stands for Train if other tasks have the same, else nil
 }
 
 // Problem is all that a method receives.
@@ -94,7 +95,7 @@ var splitStage = study.NewStage(func(t *study.Trial, in splitInput) (_ *Tested, 
 	switch {
 	case d.tests != nil:
 	case d.Log == nil:
-		train.Patterns, tests.Patterns, err = sim.NewTrace(index, d.Concept, in.users, t.Stream("trace"))
+		return simulate(t, usersInput{d, index, in.users})
 	case in.split.Kind == sim.SplitKFold:
 		in.split.Fold = t.Repeat
 		train, tests, err = sim.SplitTrace(train, in.split, t.CommonStream("folds"))
@@ -103,6 +104,31 @@ var splitStage = study.NewStage(func(t *study.Trial, in splitInput) (_ *Tested, 
 	}
 	return newTested(d, index, train, tests.Patterns), err
 })
+
+type usersInput struct {
+	data    *Data
+	index   *retrieval.ImageIndex
+	options sim.TraceOptions
+}
+
+var usersStage = study.NewStage(func(t *study.Trial, in usersInput) (*sim.Users, error) {
+	return sim.NewUsers(in.index, in.data.Concept, in.options, t.Stream("trace"))
+})
+
+// simulate returns the queries of simulated users. Both values of data.test_pool
+// share one training log, and so all that is learnt from it.
+func simulate(t *study.Trial, in usersInput) (*Tested, error) {
+	warmOnly := in.options.WarmTests
+	in.options.WarmTests = false
+	users, err := usersStage.Get(t, in)
+	if err != nil {
+		return nil, err
+	}
+	tests, err := users.Tests(in.options.Test, warmOnly)
+	tested := newTested(in.data, in.index, sim.Trace{Patterns: users.Train}, tests)
+	tested.task.shared = &users.Train
+	return tested, err
+}
 
 func split(t *study.Trial, s *Settings, d *Data) (*Problem, *Truth, error) {
 	if d == nil || d.Collection == nil || d.Corpus == nil || (d.Concept != nil || d.Log == nil && d.tests == nil) && len(d.Concept) != len(d.Database) {

@@ -27,19 +27,36 @@ type (
 	}
 )
 
-var modelStage = study.NewStage(func(_ *study.Trial, task *Task) (*retrieval.MMM, error) {
-	return retrieval.NewMMM(task.Index, task.Train)
+// training is the part of a task that a model learns from. Tasks that differ only in
+// their queries have the same one.
+type training struct {
+	index *retrieval.ImageIndex
+	log   *[]retrieval.Pattern
+}
+
+var modelStage = study.NewStage(func(_ *study.Trial, in training) (*retrieval.MMM, error) {
+	return retrieval.NewMMM(in.index, *in.log)
 })
 
 // MMM returns the Markov Model Mediator of the task's corpus and training log.
-func (task *Task) MMM(t *study.Trial) (*retrieval.MMM, error) { return modelStage.Get(t, task) }
+func (task *Task) MMM(t *study.Trial) (*retrieval.MMM, error) {
+	return modelStage.Get(t, training{task.Index, cmp.Or(task.shared, &task.Train)})
+}
+
+var likelihoodStage = study.NewStage(func(_ *study.Trial, model *retrieval.MMM) (*retrieval.Likelihoods, error) {
+	return model.Likelihoods()
+})
 
 var similarityStage = study.NewStage(func(t *study.Trial, in similarityInput) (partition.Links, error) {
 	model, err := in.task.MMM(t)
 	if err != nil {
 		return nil, err
 	}
-	return model.Similarity(in.adjust)
+	likelihoods, err := likelihoodStage.Get(t, model)
+	if err != nil {
+		return nil, err
+	}
+	return likelihoods.Similarity(in.adjust)
 })
 
 var coAccessStage = study.NewStage(func(t *study.Trial, task *Task) (partition.Links, error) {
