@@ -16,11 +16,17 @@ const screenWidth = 80
 // printSummary writes the standings of the papers' claims, in one screen of a terminal.
 func (x *index) printSummary(w io.Writer) {
 	for _, p := range x.Papers {
-		fmt.Fprintf(w, "%s: %s\n", p.Authors, delimited.Count(len(p.Claims), "claim"))
-		for _, c := range p.MainClaims() {
-			printWrapped(w, string(c.Standing), c.ID+": "+c.Says+inBrackets(c.DecidingKey))
+		held := 0
+		for _, f := range p.Fitted {
+			held += f.Held
 		}
+		fmt.Fprintf(w, "%s: %s; a reading chosen to fit makes %d hold\n", p.Authors, delimited.Count(len(p.Claims), "claim"), held)
 		for _, standing := range append(slices.Clone(claims.Standings), "") {
+			for _, c := range p.MainClaims() {
+				if c.Standing == standing {
+					printWrapped(w, string(standing), c.ID+": "+c.Says+inBrackets(c.DecidingKey))
+				}
+			}
 			if ids := p.othersWith(standing); ids != "" {
 				printWrapped(w, string(standing), ids)
 			}
