@@ -58,7 +58,7 @@ func BenchmarkLog(b *testing.B) {
 	const images = 20_000
 	rng := rand.New(rand.NewPCG(1, 2))
 	index := randomIndex(b, images, 19, rng.ExpFloat64)
-	for _, ranker := range []Ranker{RankMMM, RankDiffusion, RankPageRank, RankManifold} {
+	for _, ranker := range []Ranker{RankMMM, RankDiffusion, RankPageRank, RankManifold, RankBlend} {
 		for _, hub := range []bool{false, true} {
 			for _, patterns := range []int{1000, 10_000, 100_000} {
 				b.Run(fmt.Sprintf("%s/hub=%t/%d", ranker, hub, patterns), func(b *testing.B) {

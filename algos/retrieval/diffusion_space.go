@@ -30,13 +30,20 @@ const (
 //  3. What the diffusion removed is noise. Whiten it, so that the directions in
 //     which related images differ count least.
 type diffusedSpace struct {
-	offset    []float32   // of each feature
+	offset    []float32   // of each feature; nil in a space of directions
 	whiten    [][]float32 // row f weighs the features that end with f
 	positions *algos.Matrix
 	linked    []int32 // the images that share a pattern with another, in the order of the layout
 }
 
 func (m *MMM) learnSpace(b *shareRows) *diffusedSpace {
+	d := logarithmSpace(b)
+	d.learn(m, &b.layout, smoothing{diffusionSteps, diffusionOwn})
+	return d
+}
+
+// logarithmSpace takes the first of the three steps.
+func logarithmSpace(b *shareRows) *diffusedSpace {
 	d := &diffusedSpace{offset: make([]float32, b.Cols), positions: algos.NewMatrix(b.Rows, b.Cols)}
 	sum, count := make([]float64, b.Cols), make([]uint32, b.Cols)
 	for i := range b.Rows {
@@ -51,10 +58,21 @@ func (m *MMM) learnSpace(b *shareRows) *diffusedSpace {
 	for i := range b.Rows {
 		d.logarithm(d.positions.Row(i), b.Row(i))
 	}
-	d.linked = slices.DeleteFunc(slices.Clone(b.layout.image), func(i int32) bool { return m.links(int(i)) == 0 })
-	d.whiten = whitening(diffuse(m, d.linked, d.positions))
-	d.whitenRows(d.positions)
 	return d
+}
+
+// smoothing says how many steps features diffuse for, and what share of its own an
+// image keeps at each.
+type smoothing struct {
+	steps int
+	own   float32
+}
+
+// learn takes the other two steps.
+func (d *diffusedSpace) learn(m *MMM, l *layout, by smoothing) {
+	d.linked = slices.DeleteFunc(slices.Clone(l.image), func(i int32) bool { return m.links(int(i)) == 0 })
+	d.whiten = whitening(diffuse(m, d.linked, d.positions, by))
+	d.whitenRows(d.positions)
 }
 
 // logarithm gives log2(1 + feature/offset), drawn straight between powers of 2.
@@ -77,14 +95,14 @@ func (m *MMM) links(image int) (n int) {
 }
 
 // diffuse moves the rows of the linked images, and returns how far each has moved.
-func diffuse(m *MMM, linked []int32, y *algos.Matrix) (noise *algos.Matrix) {
+func diffuse(m *MMM, linked []int32, y *algos.Matrix, by smoothing) (noise *algos.Matrix) {
 	// A step is two sparse products: each pattern takes the mean of its images, and
 	// each image the mean of its patterns.
 	toPatterns := kernel.Sparse{Start: []int{0}, Index: make([]int32, 0, len(m.holder)), Value: make([]float32, 0, len(m.holder))}
 	toImages := kernel.Sparse{Start: []int{0}, Index: make([]int32, 0, len(m.holder)), Value: make([]float32, 0, len(m.holder))}
 	place, every := make([]int32, y.Rows), upTo(max(len(linked), len(m.Trace)))
 	for u, i := range linked {
-		share := (1 - diffusionOwn) / float32(m.links(int(i)))
+		share := (1 - by.own) / float32(m.links(int(i)))
 		for _, k := range m.holders(int(i)) {
 			toImages.Index, toImages.Value = append(toImages.Index, k), append(toImages.Value, share)
 		}
@@ -105,10 +123,10 @@ func diffuse(m *MMM, linked []int32, y *algos.Matrix) (noise *algos.Matrix) {
 			copy(own.Row(u), y.Row(int(i))[f:])
 		}
 		copy(moved.Data, own.Data)
-		for range diffusionSteps {
+		for range by.steps {
 			toPatterns.Product(means.Data, every[:means.Rows], kernel.Panels{Depth: moved.Rows, Data: moved.Data})
 			toImages.Product(moved.Data, every[:moved.Rows], kernel.Panels{Depth: means.Rows, Data: means.Data})
-			kernel.AddScaled(moved.Data, own.Data, diffusionOwn)
+			kernel.AddScaled(moved.Data, own.Data, by.own)
 		}
 		kernel.AddScaled(own.Data, moved.Data, -1)
 		for u, i := range linked {
@@ -193,7 +211,11 @@ func (d *diffusedSpace) place(q query) []float32 {
 		return slices.Clone(d.positions.Row(q.image))
 	}
 	position := make([]float32, len(q.features))
-	d.logarithm(position, sharesOf(q.features))
+	if d.offset == nil {
+		addDirection(position, q.features)
+	} else {
+		d.logarithm(position, sharesOf(q.features))
+	}
 	d.whitenRows(&algos.Matrix{Rows: 1, Cols: len(position), Data: position})
 	return position
 }

@@ -16,7 +16,7 @@ func TestDiffuseWorkedCase(t *testing.T) {
 	// Image 2 is alone in its pattern, and a pattern of one moves nothing.
 	m := modelOf(t, [][]float64{{1}, {1}, {1}}, []int{0, 0, 0}, []Pattern{{0, []int{0, 1}, 9}, {2, []int{2}, 1}, {1, []int{1}, 1}})
 	y := &algos.Matrix{Rows: 3, Cols: 1, Data: []float32{0, 10, 7}}
-	noise := diffuse(m, []int32{0, 1}, y)
+	noise := diffuse(m, []int32{0, 1}, y, smoothing{diffusionSteps, diffusionOwn})
 	nearMMM(t, "positions", y.Data, []float32{4, 6, 7})
 	nearMMM(t, "noise", noise.Data, []float32{-4, 4})
 }

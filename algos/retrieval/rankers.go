@@ -21,6 +21,7 @@ var rankers = []*RankerInfo{
 	&popularRanker,
 	&pageRankRanker,
 	&manifoldRanker,
+	&blendRanker,
 }
 
 // RankerInfo describes a ranker.
@@ -103,7 +104,7 @@ func (x *ImageIndex) CheckRanker(r Ranker) error {
 		return fmt.Errorf("the ranker is %q; allowed: %v", r, Rankers())
 	}
 	if info.NeedsShares && x.Signed() {
-		return fmt.Errorf("%w; the rankers cosine, l2 and manifold take signed vectors", x.CheckShares("the ranker "+string(r)))
+		return fmt.Errorf("%w; the rankers cosine, l2, manifold and blend take signed vectors", x.CheckShares("the ranker "+string(r)))
 	}
 	return nil
 }
@@ -163,6 +164,13 @@ func (s *Searcher) Search(queries []ImageQuery, top int) ([][]Hit, error) {
 	return s.ranking.rank(checked, min(top, len(s.index.Database))), nil
 }
 
+func (s *Searcher) readsShares() bool {
+	if s.info.Name == RankBlend {
+		return s.index.holdsShares()
+	}
+	return (s.info.NeedsShares || s.info.Name == RankManifold) && !s.index.Signed()
+}
+
 func (s *Searcher) featuresOf(q ImageQuery) ([]float32, error) {
 	b := s.index.Features
 	switch {
@@ -172,7 +180,7 @@ func (s *Searcher) featuresOf(q ImageQuery) ([]float32, error) {
 		return b.Row(q.Image), nil
 	case len(q.Features) != b.Cols || !isFinite(squaredLength(q.Features)):
 		return nil, fmt.Errorf("the query needs %d features, all finite numbers", b.Cols)
-	case (s.info.NeedsShares || s.info.Name == RankManifold) && slices.ContainsFunc(q.Features, isNegative) && !s.index.Signed():
+	case slices.ContainsFunc(q.Features, isNegative) && s.readsShares():
 		return nil, fmt.Errorf("the ranker %s reads this corpus as shares, so no feature of a query may be negative", s.info.Name)
 	}
 	return q.Features, nil

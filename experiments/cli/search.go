@@ -49,8 +49,8 @@ table, the ids are the rows, from 0. With several, or with - to read one from ea
 line of standard input, the model is built once and a first column names the query.
 
 Every database is searched, unless --method or --capacity asks for fewer. The
-ranker is cosine for --vectors and for signed features, pagerank for a log with no
-features, and otherwise diffusion.
+default ranker, blend, learns from the log how far to trust features, co-access and
+popularity. Without a log it finds the nearest neighbours.
 
 The system of Shyu et al. (2004) is --method greedy --ranker mmm.`,
 		Example: "  cbirlab search photos/beach/104.jpg --table table.csv --trace trace.csv --html found.html\n" +
@@ -62,7 +62,7 @@ The system of Shyu et al. (2004) is --method greedy --ranker mmm.`,
 	flags := cmd.Flags()
 	flags.IntVar(&r.job.Capacity, "capacity", 0, "most databases that a query searches; alone, it implies --method adaptive (default: a third of them, and at least 4)")
 	flags.IntVar(&r.top, "top", 20, "images to list for each query")
-	flags.StringVar(&r.ranker, "ranker", "", "one of "+strings.Join(rankerNames(), ", ")+" (default: the one that suits the files)")
+	flags.StringVar(&r.ranker, "ranker", "", "one of "+strings.Join(rankerNames(), ", ")+" (default blend)")
 	flags.Float64Var(&r.colourFloor, "colour-floor", features.DefaultColourFloor, "for a new photo: the value that the table was made with")
 	flags.StringVar(&r.html, "html", "", "also write a self-contained page of thumbnails to this `file`")
 	flags.StringVar(&r.photos, "photos", "", "the `folder` that ids are paths from (default: here, then the table's folder)")

@@ -100,7 +100,7 @@ func (f *imageFiles) areEmbeddings(paths dataset.ImageFiles) bool {
 // checkRanker reports whether a ranker can read the images.
 func (f *imageFiles) checkRanker(ranker retrieval.Ranker) error {
 	if len(f.table.Features) == 0 && !ranker.Info().UsesLog {
-		return fmt.Errorf("the ranker %s compares features, and the images have none; pagerank, affinity and popular need only the log", ranker)
+		return fmt.Errorf("the ranker %s compares features, and the images have none; blend, pagerank, affinity and popular need only the log", ranker)
 	}
 	return f.index.CheckRanker(ranker)
 }

@@ -186,6 +186,9 @@ func (z size) rankerBytes(ranker retrieval.Ranker) float64 {
 	if info.NeedsShares || ranker == retrieval.RankManifold {
 		bytes += float64(16 * slots * z.features)
 	}
+	if ranker == retrieval.RankBlend && z.patterns > 0 {
+		bytes += float64(slots*(24*z.features+150)) + 14*z.listed // it is built twice
+	}
 	if info.UsesLog {
 		bytes += 30*z.listed + 130*z.patterns
 	}

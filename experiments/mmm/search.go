@@ -25,7 +25,7 @@ type ImageJob struct {
 	// collection whose databases are not alike.
 	Capacity int
 	// Sets has the other model keys, as "model.adjust=root". Without model.ranker,
-	// the ranker is the one that suits the files.
+	// the ranker is blend.
 	Sets []string
 	Seed uint64
 }
@@ -52,7 +52,7 @@ func (job ImageJob) Open(ctx context.Context, o study.Options) (*ImageSearch, er
 		return nil, err
 	}
 	if !r.config.Gives("model.ranker") {
-		r.model.Ranker = r.suitedRanker()
+		r.model.Ranker = retrieval.RankBlend
 	}
 	if err := r.checkRanker(); err != nil {
 		return nil, err
@@ -137,16 +137,6 @@ func (job ImageJob) start(ctx context.Context, o study.Options) (r *jobRun, err 
 	return r, err
 }
 
-func (r *jobRun) suitedRanker() retrieval.Ranker {
-	switch {
-	case r.files.areEmbeddings(r.ImageFiles):
-		return retrieval.RankCosine
-	case r.Trace != "" && r.files.index.Featureless():
-		return retrieval.RankPageRank
-	}
-	return retrieval.RankDiffusion
-}
-
 func (r *jobRun) checkRanker() error {
 	ranker := r.model.Ranker
 	switch info := ranker.Info(); {
@@ -155,7 +145,7 @@ func (r *jobRun) checkRanker() error {
 	case r.Trace == "" && !info.UsesFeatures:
 		return fmt.Errorf("the ranker %s needs --trace FILE, a query log", ranker)
 	case r.Trace != "" && !info.UsesLog && strings.EqualFold(r.Method, "serial"):
-		fmt.Fprintf(r.in.Messages, "note: the ranker %s does not use the log; --ranker manifold and --ranker pagerank do\n", ranker)
+		fmt.Fprintf(r.in.Messages, "note: the ranker %s does not use the log; the default, blend, does\n", ranker)
 	}
 	return r.files.checkRanker(ranker)
 }
