@@ -14,6 +14,7 @@ import (
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/program"
+	"github.com/cbirlab/cbirlab/internal/store"
 )
 
 // patience is the number of timeouts after which a program that has never
@@ -28,6 +29,7 @@ type outside struct {
 	spec     *program.Spec
 	terminal program.Terminal
 	record   func(program.Loaded)
+	stamps   store.Stamps // recorded with the first answer
 	history  *history
 	process  *program.Process
 	asked    bool // by the current run
@@ -63,7 +65,7 @@ func (w *worker) outside(spec *program.Spec) *outside {
 		return o
 	}
 	seen, _ := w.history.LoadOrStore(spec, new(history))
-	o := &outside{spec: spec, history: seen.(*history)}
+	o := &outside{spec: spec, stamps: w.plan.stamps[spec], history: seen.(*history)}
 	if w.verbose {
 		o.terminal = program.Terminal{Echo: w.plan.inputs.Messages, Keyboard: os.Stdin}
 	}
@@ -101,7 +103,9 @@ func (o call) Ask(ctx context.Context, seed uint32, request, answer any) (spent 
 	o.asked, o.Seed = true, seed
 	spent, err = o.process.Ask(ctx, o.Call, request, answer)
 	if err == nil {
-		o.history.answers.Add(1)
+		if o.history.answers.Add(1) == 1 && len(o.stamps) > 0 {
+			o.record(o.stamps.Record())
+		}
 	} else if errors.Is(err, program.ErrTimeout) {
 		o.history.timeouts.Add(1)
 	}

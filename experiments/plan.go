@@ -11,6 +11,8 @@ import (
 
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/program"
+	"github.com/cbirlab/cbirlab/internal/store"
 )
 
 // MaxWorkers is the most workers that a run may have.
@@ -29,6 +31,8 @@ type Plan struct {
 	needs  []study.Needs // by point, of its most demanding method
 	order  []int         // the points, with those that share their stages side by side
 	family []int         // by point; equal for those that share their stages
+
+	stamps map[*program.Spec]store.Stamps // of each command's files, when a folder was opened
 }
 
 // NewPlan checks everything that can be checked before any trial runs.

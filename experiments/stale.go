@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/program"
 	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
@@ -24,7 +25,9 @@ func (s *Sweep) dropStale(ctx context.Context, o OpenOptions) (err error) {
 	if s.Stored, err = s.Read(); err != nil {
 		return err
 	}
+	s.plan.stamps = map[*program.Spec]store.Stamps{}
 	for name, code := range s.Config.Programs() {
+		s.plan.stamps[code.Spec] = s.Stamp(code)
 		for { // a later revision may have stored runs too
 			why, err := s.whyStale(ctx, name, code, o)
 			if err != nil {
@@ -44,16 +47,43 @@ func (s *Sweep) dropStale(ctx context.Context, o OpenOptions) (err error) {
 }
 
 // whyStale returns "" if the stored runs of the code still hold. A function tells
-// what it has loaded. But any code can read files unseen, from C or through
-// another process, so some of its stored runs are also run again.
+// what it has loaded, and a command may have read any file in its folder. But code
+// can also read what we do not see, so some of its stored runs are run again.
 func (s *Sweep) whyStale(ctx context.Context, name string, code *config.Program, o OpenOptions) (string, error) {
-	switch changed, err := code.Changed(ctx, s.Loaded(s.Stored, name, code)); {
-	case err != nil || changed == "" && o.TrustStored:
-		return "", err
-	case changed != "":
-		return "the " + changed + " has changed", nil
+	loaded := s.Loaded(s.Stored, name, code)
+	if code.Function != "" {
+		switch changed, err := code.Changed(ctx, loaded); {
+		case err != nil:
+			return "", err
+		case changed != "":
+			return "the " + changed + " has changed", nil
+		}
 	}
-	results, jobs := s.Stored.Table, s.recheckJobs(code, o.Shard)
+	if o.TrustStored {
+		return "", nil
+	}
+	before, shard := s.plan.stamps[code.Spec], o.Shard
+	changed := before.Changed(loaded)
+	if changed != nil {
+		shard = store.Shard{} // the other shards' runs are in doubt too
+	}
+	jobs := s.recheckJobs(code, shard)
+	why, err := s.recheck(ctx, jobs)
+	if why != "" || err != nil || jobs == nil || changed == nil {
+		return why, err
+	}
+	after := s.Stamp(code)
+	for _, file := range changed {
+		if after[file] == before[file] { // otherwise the program has just written it
+			return "the file " + file + " in its folder has changed", nil
+		}
+	}
+	return "", nil
+}
+
+// recheck runs stored jobs again, and returns "" if they give the same numbers.
+func (s *Sweep) recheck(ctx context.Context, jobs []job) (string, error) {
+	results := s.Stored.Table
 	if len(jobs) == 0 {
 		return "", nil
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
-var outside = study.Outside[Settings, *ratings.Data, *Problem, *Answer, *Truth]{Data: ratings.AskData[Settings], Method: askMethod, Metric: askMetric}
+var outside = study.Outside[Settings, *ratings.Data, *Problem, *Answer, *Truth]{Data: ratings.AskData[Settings], Method: askMethod, Metric: askMetric,
+	Reads: ratings.KMeansReads}
 
 type fitRequest struct {
 	ratings.RequestCells

@@ -63,12 +63,12 @@ type Settings struct {
 func (s *Settings) keys() []study.Key {
 	kmeans := ratings.KMeansKeys(&s.model)
 	for i := range kmeans {
-		kmeans[i] = kmeans[i].Scored(ratings.Key) // they decide Dis₀
+		kmeans[i] = kmeans[i].Scored(ratings.Key).By("degradation", "dis") // they decide Dis₀
 	}
 	return slices.Concat(
 		s.data.Keys(),
 		[]study.Key{study.Int(&s.model.K, "model.k", 1, 100_000,
-			"clusters to find; auto is data.clusters, or on real ratings 6 unless the method can choose").Labelled("Clusters sought (k)").OrAuto().Scored(ratings.Key)},
+			"clusters to find; auto is data.clusters, or on real ratings 6 unless the method can choose").Labelled("Clusters sought (k)").OrAuto().Scored(ratings.Key).By("degradation")},
 		kmeans,
 		ratings.EICIKeys(&s.model),
 		[]study.Key{
@@ -77,7 +77,7 @@ func (s *Settings) keys() []study.Key {
 			study.Choice(&s.model.EDCHoles, "model.edc_holes", "what EDC does with a cell of a centroid that no member observed: skips it, or fills it with an arbitrary value",
 				algos.SkipHoles, algos.FillHoles),
 			study.Choice(&s.dis, "model.dis", "what dis measures: complete profiles against the method's centroids or against its partition's, or the method's own objective",
-				disModel, disPartition, disOwn).Labelled("Reading of Dis").Unless(ratings.Key).Scored(ratings.Key),
+				disModel, disPartition, disOwn).Labelled("Reading of Dis").Unless(ratings.Key).Scored(ratings.Key).By("degradation", "dis"),
 		})
 }
 

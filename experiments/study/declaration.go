@@ -29,6 +29,8 @@ type Declaration struct {
 
 	// The roles that an outside program may take, and whether methods can be tuned.
 	OutsideData, OutsideMethods, OutsideMetrics, Tunable bool
+	// OutsideReads is [MethodInfo.Reads] for every outside method.
+	OutsideReads []string
 }
 
 // DeclaredMethod is a method of a study's table, with its own keys.
@@ -59,7 +61,7 @@ const MetricsKey = "score.metrics"
 // its generators, then score.metrics; the metrics end with [Seconds].
 func (s *Study[S, D, P, A, T]) Declare() (*Declaration, error) {
 	d := &Declaration{Definition: s, Name: s.Name, About: s.About, Population: s.Population, Folds: s.Folds,
-		Keys: s.keys(new(binding[S])), DefaultMethods: s.DefaultMethods, Axes: s.Axes,
+		Keys: s.keys(new(binding[S])), DefaultMethods: s.DefaultMethods, Axes: s.Axes, OutsideReads: s.Outside.Reads,
 		OutsideData: s.Outside.Data != nil, OutsideMethods: s.Outside.Method != nil, OutsideMetrics: s.Outside.Metric != nil, Tunable: s.Resplit != nil}
 	for _, g := range s.Generators {
 		choice := &d.Keys[d.Key(GeneratorKey)]

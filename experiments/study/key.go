@@ -26,6 +26,7 @@ type Key struct {
 	auto, late, simulated, outside bool
 	Conditions                     []Condition // all must hold for the key to have an effect
 	ScoredUnless                   []string    // nil unless the key was marked by Scored
+	ScoredBy                       []string    // nil unless the key was marked by By
 	set                            func(Value)
 }
 
@@ -199,6 +200,9 @@ func (k Key) Scored(unless ...string) Key {
 	k.ScoredUnless = append([]string{}, unless...)
 	return k
 }
+
+// By follows Scored, and names the only metrics that read the key.
+func (k Key) By(metrics ...string) Key { k.ScoredBy = metrics; return k }
 
 // ForOutside marks a model key that the study itself applies to the answer of an
 // outside method. In that method's table its short name then means the model

@@ -77,6 +77,8 @@ type Outside[S, D, P, A, T any] struct {
 	Data   func(t *Trial, program Program, s *S) (D, error)
 	Method func(t *Trial, program Program, problem P) (A, error)
 	Metric func(t *Trial, program Program, answer A, truth T) ([]Score, error)
+	// Reads is [MethodInfo.Reads] for every outside method.
+	Reads []string
 }
 
 // AddMethod adds a method to the study's table. Like AddMetric and AddGenerator,

@@ -13,6 +13,8 @@ type Value struct {
 	Number float64
 	Text   string
 	List   []Value
+	// Float marks a parameter of outside code that was written as 1.0, not as 1.
+	Float bool
 }
 
 // Form says what a Value holds.
@@ -46,6 +48,7 @@ func (v Value) String() string {
 	if v.Form == FormText {
 		return v.Text
 	}
+	v.Float = false
 	return v.TOML()
 }
 
@@ -64,6 +67,9 @@ func (v Value) TOML() string {
 		return "[" + strings.Join(items, ", ") + "]"
 	}
 	if v.Number == math.Trunc(v.Number) && math.Abs(v.Number) < 1e15 {
+		if v.Float {
+			return strconv.FormatFloat(v.Number, 'f', 1, 64)
+		}
 		return strconv.FormatInt(int64(v.Number), 10)
 	}
 	return strconv.FormatFloat(v.Number, 'g', -1, 64)

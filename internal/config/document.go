@@ -27,6 +27,8 @@ type document struct {
 	sets   []string          // the dotted names that --set gave
 	typed  map[string]string // the text of each --set whose value TOML reads as something else
 	err    error
+
+	format1 bool // see LoadFormat1
 }
 
 // parse decodes text and returns its top table.

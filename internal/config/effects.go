@@ -148,7 +148,7 @@ func (c *Config) CheckEffects() (notes []string, err error) {
 	for method := range c.Methods {
 		for _, key := range c.ownModelKeys(method) {
 			if m := &c.Methods[method]; !c.reads(m, key) {
-				refuse("method."+m.Name+"."+shortName(c.Study.Keys[key].Name), "on "+c.Study.Methods[m.Base].Name, changed)
+				refuse("method."+m.Name+"."+shortName(c.Study.Keys[key].Name), "on "+c.baseName(m), changed)
 			}
 		}
 	}
@@ -163,6 +163,24 @@ func (c *Config) noEffect(key int) string {
 		return "on " + strings.Join(c.MethodNames(), ", ")
 	}
 	return why
+}
+
+func (c *Config) baseName(m *Method) string {
+	if m.Program != nil {
+		return "an outside method"
+	}
+	return c.Study.Methods[m.Base].Name
+}
+
+// noteUnused tells of a table that the run leaves out, and why. If the command line
+// changed the table, that has no effect and is refused. If it only replaced the list
+// that would name the table, the user knows.
+func (c *Config) noteUnused(doc *document, table, list string) {
+	if doc.changes(strings.ToLower(table)) {
+		c.refusals = append(c.refusals, fmt.Errorf("%s: --set %s: this has no effect, as it is not in %s; add it there", c.Source, table, list))
+	} else if !doc.overridden(list) {
+		c.Notes = append(c.Notes, "["+table+"] does not run, as it is not in "+list)
+	}
 }
 
 func shortName(key string) string { return key[strings.LastIndex(key, ".")+1:] }
@@ -180,10 +198,10 @@ func (c *Config) ownModelKeys(method int) (keys []int) {
 }
 
 func (c *Config) reads(m *Method, key int) bool {
-	if m.Program != nil {
-		return true
+	reads := c.Study.OutsideReads
+	if m.Program == nil {
+		reads = c.Study.Methods[m.Base].Reads
 	}
-	reads := c.Study.Methods[m.Base].Reads
 	return reads == nil || slices.Contains(reads, c.Study.Keys[key].Name)
 }
 
@@ -203,7 +221,10 @@ func (c *Config) readsTopLevel(method, key int) bool {
 
 // scoredWith reports whether the metrics read a model key at some point.
 func (c *Config) scoredWith(key int) bool {
-	unless := c.Study.Keys[key].ScoredUnless
+	unless, by := c.Study.Keys[key].ScoredUnless, c.Study.Keys[key].ScoredBy
+	if by != nil && !slices.ContainsFunc(c.Scored, func(metric int) bool { return slices.Contains(by, c.Study.Metrics[metric].Name) }) {
+		return false
+	}
 	scoredIn := func(d *Dataset) bool {
 		return !slices.ContainsFunc(unless, func(path string) bool {
 			return !slices.ContainsFunc(c.taken(c.Study.Key(path), d), func(v study.Value) bool { return v.Text == "" })

@@ -19,6 +19,17 @@ import (
 // Load reads the config at a path, or the embedded one of that name, and
 // applies the "key=value" overrides in sets. A study's name gives its defaults.
 func Load(source string, sets []string, studies []*Study) (*Config, error) {
+	return load(source, sets, studies, false)
+}
+
+// LoadFormat1 is Load for the config of a result folder in format 1, which means
+// what it meant then: every method ran at every sweep point, and a program's table
+// had no keys but label, command, workdir, files and timeout.
+func LoadFormat1(path string, sets []string, studies []*Study) (*Config, error) {
+	return load(path, sets, studies, true)
+}
+
+func load(source string, sets []string, studies []*Study, format1 bool) (*Config, error) {
 	text, err := readFile(source)
 	name, dir := strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)), filepath.Dir(source)
 	if err != nil {
@@ -37,7 +48,7 @@ func Load(source string, sets []string, studies []*Study) (*Config, error) {
 	if name == "config" || name == "" { // a result folder's own config is named for the folder
 		name = filepath.Base(RealPath(dir))
 	}
-	c, err := Parse(source, dir, text, sets, studies)
+	c, err := parseConfig(source, dir, text, sets, studies, format1)
 	if err != nil {
 		return nil, err
 	}
@@ -60,10 +71,15 @@ func readFile(path string) ([]byte, error) {
 
 // Parse decodes a config whose paths are relative to dir. Errors name source.
 func Parse(source, dir string, text []byte, sets []string, studies []*Study) (*Config, error) {
+	return parseConfig(source, dir, text, sets, studies, false)
+}
+
+func parseConfig(source, dir string, text []byte, sets []string, studies []*Study, format1 bool) (*Config, error) {
 	root, err := parse(source, dir, text)
 	if err != nil {
 		return nil, err
 	}
+	root.doc.format1 = format1
 	for _, set := range sets {
 		if err := root.override(set); err != nil {
 			return nil, err
@@ -74,13 +90,16 @@ func Parse(source, dir string, text []byte, sets []string, studies []*Study) (*C
 	if root.failed() {
 		return nil, root.doc.err
 	}
-	asWritten := sync.OnceValues(func() (*Config, error) { return Parse(source, dir, text, nil, studies) })
+	asWritten := sync.OnceValues(func() (*Config, error) { return parseConfig(source, dir, text, nil, studies, format1) })
 	c.followOverrides(root.doc, func() bool {
 		written, err := asWritten()
 		return err == nil && len(written.Inputs()) == 0
 	})
 	c.dropIdleChoices(root.doc)
-	c.findSlots()
+	c.unaffected = make([][]bool, len(c.Methods))
+	if !format1 {
+		c.findSlots()
+	}
 
 	// An override may take away a method or a sweep point that a sound figure or
 	// claim needs. That is no error: the figure or claim is left out.

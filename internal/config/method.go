@@ -68,8 +68,8 @@ func (c *Config) decodeMethods(root *node) {
 		root.fail("methods", "the list is empty; name at least one method")
 	}
 	for _, name := range defined {
-		if c.Method(name) < 0 && !root.doc.overridden("methods") {
-			c.Notes = append(c.Notes, "[method."+name+"] does not run, as it is not in methods")
+		if c.Method(name) < 0 {
+			c.noteUnused(root.doc, "method."+name, "methods")
 		}
 	}
 
@@ -132,6 +132,7 @@ func (c *Config) decodeOutsideMethod(n *node, m *Method) {
 		given, _ := valueOf(short)
 		v, valid := k.Accept(given)
 		switch {
+		case n.doc.format1:
 		case k.IsModel() && n.has(k.Name):
 			v, _ = n.read(k.Name, &k)
 			*m, taken = m.with(MethodKey{Model: at}, v), append(taken, k.Name)

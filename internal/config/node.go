@@ -122,7 +122,18 @@ func rawOf(v study.Value) any {
 		}
 		return items
 	}
+	if !v.Float && v.Number == float64(int64(v.Number)) {
+		return int64(v.Number)
+	}
 	return v.Number
+}
+
+// markFloats marks the numbers of v, the value of raw, that were written as floats.
+func markFloats(v *study.Value, raw any) {
+	_, v.Float = raw.(float64)
+	for i := range v.List {
+		markFloats(&v.List[i], items(raw)[i])
+	}
 }
 
 // read reads the key that k declares, here named key, in its standard form.
@@ -142,6 +153,9 @@ func (n *node) check(key string, k *study.Key, raw any) (study.Value, bool) {
 	given, ok := valueOf(raw)
 	if typed, isTyped := n.doc.typed[strings.ToLower(n.path+key)]; isTyped && k.IsPath() && given.Form != study.FormList && n.path != "sweep." {
 		given, ok = study.TextValue(typed), true
+	}
+	if k.Kind == study.KindAny {
+		markFloats(&given, raw)
 	}
 	v, valid := k.Accept(given)
 	switch {

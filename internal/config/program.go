@@ -29,8 +29,45 @@ func (p *Program) with(name string, v study.Value) *Program {
 	changed := *p
 	changed.parameters = maps.Clone(p.parameters)
 	changed.parameters[name] = rawOf(v)
-	changed.Parameters, _ = json.Marshal(changed.parameters) // it took the others, and v is finite
+	changed.Parameters, _ = marshalParameters(p.Spec, changed.parameters) // it took the others, and v is finite
 	return &changed
+}
+
+// marshalParameters returns the parameters as JSON. A function gets 1.0 as a float,
+// since libraries such as scikit-learn give 1 another meaning.
+func marshalParameters(spec *program.Spec, parameters map[string]any) ([]byte, error) {
+	if spec.Function == "" {
+		return json.Marshal(parameters)
+	}
+	return json.Marshal(withPoints(parameters))
+}
+
+// withPoints returns a decoded value whose floats keep their decimal point in JSON.
+func withPoints(raw any) any {
+	switch x := raw.(type) {
+	case float64:
+		return json.Number(literal(x))
+	case map[string]any:
+		table := make(map[string]any, len(x))
+		for key, value := range x {
+			table[key] = withPoints(value)
+		}
+		return table
+	case []any, []map[string]any:
+		list := []any{}
+		for _, item := range items(x) {
+			list = append(list, withPoints(item))
+		}
+		return list
+	}
+	return raw
+}
+
+// mayRead notes the texts among values that a parameter is swept or tuned over.
+func (p *Program) mayRead(values []study.Value) {
+	for _, v := range values {
+		p.Texts = append(p.Texts, textsIn(rawOf(v))...)
+	}
 }
 
 // Repeats reports whether a parameter has the short name and the value of a model key.
@@ -55,8 +92,11 @@ func decodeProgram(n *node, own ...string) *Program {
 	spec := new(program.Spec)
 	own = slices.Concat(own, programKeys)
 	if n.has("command") {
-		own = append(own, "protocol")
 		decodeCommand(n, spec)
+		if !n.doc.format1 {
+			own = append(own, "protocol")
+			decodeProtocol(n, spec)
+		}
 	} else {
 		own = append(own, "function", "python")
 		decodeFunction(n, spec)
@@ -73,7 +113,7 @@ func decodeProgram(n *node, own ...string) *Program {
 
 	parameters := maps.Clone(n.values)
 	maps.DeleteFunc(parameters, func(key string, _ any) bool { return slices.Contains(own, strings.ToLower(key)) })
-	encoded, err := json.Marshal(parameters)
+	encoded, err := marshalParameters(spec, parameters)
 	if err != nil {
 		n.fail("", "the parameters cannot be sent as JSON: %v", err)
 	}
@@ -86,6 +126,9 @@ func decodeCommand(n *node, spec *program.Spec) {
 	if len(spec.Command) == 0 || spec.Command[0] == "" {
 		n.fail("command", `expected the program and its arguments, as in ["python3", "mine.py"]`)
 	}
+}
+
+func decodeProtocol(n *node, spec *program.Spec) {
 	// A program may well have a parameter called function, such as "rbf".
 	if raw, _ := n.get("function"); strings.Contains(literal(raw), ".py:") {
 		n.fail("function", "give a command or a function, not both")

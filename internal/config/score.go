@@ -36,6 +36,11 @@ func (c *Config) decodeMetrics(tables, top *node) {
 		}
 	}
 	c.Values[at].List = listed
+	for _, name := range defined {
+		if !slices.Contains(c.Scored, c.Study.Metric(strings.ToLower(name))) {
+			c.noteUnused(top.doc, "metric."+name, study.MetricsKey)
+		}
+	}
 	if len(listed) == 1 && listed[0].Text == study.Seconds.Name {
 		top.fail(study.MetricsKey, "name a metric of accuracy beside seconds")
 	}

@@ -6,7 +6,6 @@ package config
 
 // findSlots notes which swept keys affect each method.
 func (c *Config) findSlots() {
-	c.unaffected = make([][]bool, len(c.Methods))
 	for method := range c.Methods {
 		for i, s := range c.Sweep {
 			foreign := s.Own != nil && s.Method != method

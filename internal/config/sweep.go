@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"math/big"
 	"path/filepath"
 	"slices"
@@ -114,6 +115,9 @@ func (c *Config) decodeSweep(n, root *node) {
 		}
 		if n.failed() || points > most {
 			break
+		}
+		if s.Own != nil && c.Methods[s.Method].Program != nil {
+			c.Methods[s.Method].Program.mayRead(s.Values)
 		}
 		s.Shown = s.Values
 		if k.IsPath() {
@@ -230,8 +234,17 @@ func decodeRange(n *node) (values iter.Seq[any], count int) {
 		return nil, 0
 	}
 	count = int(new(big.Int).Quo(steps.Num(), steps.Denom()).Int64()) + 1
+	floats := slices.ContainsFunc(slices.Collect(maps.Values(n.values)), func(raw any) bool {
+		_, isFloat := raw.(float64)
+		return isFloat
+	})
 	return func(yield func(any) bool) {
-		for i := 0; i < count && yield(decimal(&from).Number); i++ {
+		for range count {
+			v := decimal(&from)
+			v.Float = floats
+			if !yield(rawOf(v)) {
+				return
+			}
 			from.Add(&from, &step)
 		}
 	}, count

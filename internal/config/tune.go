@@ -33,7 +33,7 @@ type Candidate struct {
 func tunes(table *node) bool {
 	raw, found := table.get("tune")
 	_, isTable := raw.(map[string]any)
-	return isTable || !found || !table.has("command")
+	return !table.doc.format1 && (isTable || !found || !table.has("command"))
 }
 
 // resolveTuned deals with a key that a method's table both tunes and gives a
@@ -76,8 +76,14 @@ func (c *Config) decodeTuning(table *node, m *Method) {
 		if key.IsPath() {
 			n.fail(name, "a path cannot be tuned; sweep it")
 		}
+		if slices.ContainsFunc(t.Keys, func(other MethodKey) bool { return other.Name == key.Name }) {
+			n.fail(name, "given twice; keep one")
+		}
 		var values Sweep
 		size *= float64(values.decode(n, name, &key.Key, MaxPoints))
+		if m.Program != nil {
+			m.Program.mayRead(values.Values)
+		}
 		t.Keys, t.Grid = append(t.Keys, key), append(t.Grid, values)
 	}
 	table.bind(study.Int(&t.Sample, "tune_sample", 1, MaxCandidates, ""))

@@ -53,6 +53,7 @@ type Terminal struct {
 func Start(ctx context.Context, spec *Spec, terminal Terminal) (*Process, error) {
 	if spec.description != nil && terminal == (Terminal{}) {
 		if p := spec.description.takeSpare(); p != nil {
+			p.spec = spec // another table may have imported the function, with its own timeout
 			p.killWith(ctx)
 			return p, nil
 		}

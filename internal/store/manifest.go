@@ -97,7 +97,11 @@ func ReadDefinition(dir string, sets []string, studies []*config.Study) (*config
 	if err != nil {
 		return nil, nil, err
 	}
-	c, err := config.Load(filepath.Join(dir, ConfigFile), sets, studies)
+	load := config.Load
+	if m.Format == 1 {
+		load = config.LoadFormat1
+	}
+	c, err := load(filepath.Join(dir, ConfigFile), sets, studies)
 	if err != nil {
 		return nil, nil, err
 	}

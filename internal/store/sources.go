@@ -30,7 +30,7 @@ func hashProgram(p *program.Spec, texts []string) (string, error) {
 	h := sha256.New()
 	var paths []string
 	if p.Function == "" {
-		paths = commandFiles(p)
+		paths, _ = commandFiles(p)
 	} else {
 		loaded, err := p.Imported(context.Background())
 		if err != nil {
@@ -58,7 +58,8 @@ func hashProgram(p *program.Spec, texts []string) (string, error) {
 
 // commandFiles returns the files that a command names, as in "--weights=w.bin",
 // and the code under its own folder and under those of the scripts that it names.
-func commandFiles(p *program.Spec) (paths []string) {
+// The other files in those folders come second.
+func commandFiles(p *program.Spec) (paths, others []string) {
 	words := slices.Clone(p.Command)
 	for _, argument := range p.Command {
 		words = append(words, strings.FieldsFunc(argument, func(r rune) bool { return strings.ContainsRune(` =,;'"`, r) })...)
@@ -77,16 +78,17 @@ func commandFiles(p *program.Spec) (paths []string) {
 	if path, err := program.Find(p); err == nil && !givenCode {
 		paths = append(paths, path)
 	}
-	return append(paths, codeUnder(folders)...)
+	code, others := filesUnder(folders)
+	return append(paths, code...), others
 }
 
 func isSource(path string) bool {
 	return slices.Contains(sourceEndings, strings.ToLower(filepath.Ext(path)))
 }
 
-// codeUnder returns the source files and executables under some folders. It leaves
-// out hidden files, installed packages and results.
-func codeUnder(folders []string) (paths []string) {
+// filesUnder returns the source files and executables under some folders, and the
+// other files. It leaves out hidden files, installed packages and results.
+func filesUnder(folders []string) (code, others []string) {
 	seen, count := map[string]bool{}, 0
 	for i := 0; i < len(folders) && count < mostEntries; i++ { // the list grows
 		dir := folders[i]
@@ -94,23 +96,27 @@ func codeUnder(folders []string) (paths []string) {
 		has := func(names ...string) bool {
 			return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return slices.Contains(names, e.Name()) })
 		}
-		if seen[dir] || i > 0 && (has("pyvenv.cfg", "conda-meta") || has(PartsDir) && has(ManifestFile)) {
+		if seen[dir] || i > 0 && (has("pyvenv.cfg", "conda-meta") || has(PartsDir, TrialsFile) && has(ManifestFile)) {
 			continue
 		}
 		seen[dir], count = true, count+len(entries)
 		for _, entry := range entries {
 			name, path := entry.Name(), filepath.Join(dir, entry.Name())
 			switch {
-			case name[0] == '.' || name == "node_modules":
+			case name[0] == '.' || name == "node_modules" || name == "__pycache__":
 			case entry.IsDir():
 				folders = append(folders, path)
-			case isSource(name) || filepath.Ext(name) == "":
-				info, err := os.Stat(path)
-				if err == nil && info.Mode().IsRegular() && (isSource(name) || info.Mode()&0o100 != 0) {
-					paths = append(paths, path)
-				}
+			case isCode(path):
+				code = append(code, path)
+			default:
+				others = append(others, path)
 			}
 		}
 	}
-	return paths
+	return code, others
+}
+
+func isCode(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && (isSource(path) || filepath.Ext(path) == "" && info.Mode()&0o100 != 0)
 }
