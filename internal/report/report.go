@@ -90,7 +90,7 @@ func Write(dir string, whole, t *table.Table, m *store.Manifest) (*Report, error
 	}
 	r.Notes, r.claimNotes = append(r.Notes, notes...), notes
 	if unjudged != nil {
-		r.claimNotes = append(notes, unjudged.Error())
+		r.claimNotes = append(r.claimNotes, unjudged.Error())
 	}
 	if err := r.writePage(); err != nil {
 		return nil, err
