@@ -1,9 +1,9 @@
 package dataset
 
 import (
-	"fmt"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/cbirlab/cbirlab/algos/features"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
@@ -24,14 +24,14 @@ type ImageTable struct {
 	Summary string
 }
 
-// ReadImageTable reads the columns image, database and perhaps concept. Every
+// ReadImageTable reads the column image, and perhaps database and concept. Every
 // other column of numbers is a feature, and is kept as it is.
 func ReadImageTable(path string, format Format) (*ImageTable, error) {
 	return readImageTable(path, format, true)
 }
 
-// readImageTable leaves the features out unless withFeatures is set. The table
-// then needs no database column either.
+// readImageTable leaves the features out unless withFeatures is set. A table of
+// concepts or databases alone then needs no ids either: they are its rows, from 0.
 func readImageTable(path string, format Format, withFeatures bool) (*ImageTable, error) {
 	options := format.options(columnsFlag, imageColumn, databaseColumn, conceptColumn, featureColumn)
 	return delimited.Read(path, options, func(r *delimited.Reader) (*ImageTable, error) {
@@ -46,7 +46,11 @@ func readImageTable(path string, format Format, withFeatures bool) (*ImageTable,
 		var inDatabase []int
 		values := newFeatureReader(r, at.features)
 		for r.Next() {
-			images.read(r, at.image)
+			if at.image >= 0 {
+				images.read(r, at.image)
+			} else {
+				images.ids = append(images.ids, strconv.Itoa(len(images.ids)))
+			}
 			at.remarks.check(r)
 			if at.database >= 0 {
 				inDatabase = append(inDatabase, int(databases.read(r, at.database)))
@@ -96,7 +100,7 @@ func placeImageColumns(r *delimited.Reader, withFeatures bool) (at imageColumns)
 		at.image = firstIDs(r) // the ids may have any name, or none, if they come first
 	}
 	if r.Names == nil && len(r.Places(imageColumn))+len(r.Places(databaseColumn))+len(r.Places(featureColumn)) == 0 {
-		if r.Width() > 1 && !r.Told(databaseColumn) {
+		if r.Width() > 1 && !r.Told(databaseColumn) && !holdsFractions(r, 1) {
 			at.database = 1
 		}
 		if !r.Told(conceptColumn) && r.AllText(0, 2) && !r.Any(0, 2, isList) {
@@ -109,17 +113,16 @@ func placeImageColumns(r *delimited.Reader, withFeatures bool) (at imageColumns)
 	switch {
 	case r.Matrix:
 		r.Fail(-1, "a Matrix Market file has no ids or databases, and so cannot be an image table")
+	case !withFeatures && len(others) == 0 && (at.image < 0 || at.image == at.database || at.image == at.concept):
+		at.image = -1
 	case at.image < 0 || at.image == at.database || at.image == at.concept:
-		r.Refuse("expected the columns image, database, perhaps concept, and then one for each feature; no column is named for the image",
+		r.Refuse("expected the column image, perhaps database and concept, and then one for each feature; no column is named for the image",
 			"Say which it is, as in "+r.Example([]delimited.Column{imageColumn}, []int{-1}, at.database, at.concept)+" (data.columns).")
 	case !withFeatures:
-	case at.database < 0 && !r.Told(databaseColumn):
-		r.Refuse("expected the columns image, database, perhaps concept, and then one for each feature; no column is named for the database",
-			fmt.Sprintf("Say which it is, as in --columns database=%s, or put all images in one with --columns database=none (data.columns).", r.Spell(others[:min(len(others), 1)]...)))
 	case r.Told(featureColumn):
 		at.features = r.Places(featureColumn)
 	case len(numbers) == 0:
-		r.Refuse("expected the columns image, database, perhaps concept, and then one for each feature; there is no feature",
+		r.Refuse("expected the column image, perhaps database and concept, and then one for each feature; there is no feature",
 			"Give the features in data.vectors (--vectors), or do without them by --columns feature=none (data.columns).")
 	case len(plain) < len(numbers):
 		odd := slices.IndexFunc(numbers, func(col int) bool { _, ok := slices.BinarySearch(plain, col); return !ok })

@@ -63,6 +63,11 @@ func ReadImages(files ImageFiles) (*Images, error) {
 		if traces[i], err = readTraceFile(path, format, ids, files.Times && i == 0); err != nil {
 			return nil, err
 		}
+		// No image of the vectors can have been deleted, for the later ones would have moved up.
+		if f := traces[i]; f.skipped > 0 && files.Vectors != "" && idsAreRows(table.Images) {
+			return nil, f.ErrorAt(f.firstSkipped.Line, f.image, "image %.80q is no row of %s, whose rows run from 0 to %d; if the log names its images in another way, list them in a table, in the order of the vectors",
+				f.firstSkipped.Cells[0], files.Vectors, len(table.Images)-1)
+		}
 	}
 	if traces[0] != nil && traces[1] != nil {
 		if err := traces[1].checkApart(traces[0]); err != nil {
@@ -107,6 +112,15 @@ func (files ImageFiles) readTable() (t *ImageTable, err error) {
 		t.Corpus.Features, t.Features, t.Summary = vectors, NumberedIDs("f", vectors.Cols), t.Summary+"\n"+summary
 	}
 	return t, nil
+}
+
+func idsAreRows(ids []string) bool {
+	for i, id := range ids {
+		if id != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return true
 }
 
 func inOneDatabase(ids []string, features *algos.Matrix) *ImageTable {

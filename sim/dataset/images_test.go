@@ -75,6 +75,7 @@ func TestVectorsWithAndWithoutATable(t *testing.T) {
 	for table, want := range map[string]string{
 		"": "[0 1] [all] []", "image\na b.jpg\nc\n": "[a b.jpg c] [all] []", "a\nb\n": "[a b] [all] []",
 		"file,label,year\na,x,1999\nb,y,\n": "[a b] [all] [x y]", "image,database,f\na,d,1\nb,e,2\n": "[a b] [d e] []",
+		"label\n7\n7\n": "[0 1] [all] [7]", "db,class\nd,x\ne,y\n": "[0 1] [d e] [x y]",
 	} {
 		files := ImageFiles{Vectors: vectors}
 		if table != "" {
@@ -87,6 +88,17 @@ func TestVectorsWithAndWithoutATable(t *testing.T) {
 	}
 	_, err := ReadImages(ImageFiles{Vectors: vectors, Table: saved(t, "image\na\nb\nc\n")})
 	wantError(t, "three rows", err, "vectors-f4.npy has 2 vectors...f.csv has 3 images")
+	_, err = ReadImages(ImageFiles{Vectors: vectors, Trace: saved(t, "query,image\nq,1\nq,2\n")})
+	wantError(t, "a log that counts from 1", err, `line 3...image "2" is no row of...from 0 to 1`)
+}
+
+func TestATableNeedsNoDatabases(t *testing.T) {
+	for _, text := range []string{"image,x,y\na,0.5,1\nb,2,3\n", "image,0,1\na,0.5,1\nb,2,3\n", "a,0.5,1\nb,2,3\n"} {
+		got, err := ReadImageTable(saved(t, text), Format{})
+		if err != nil || fmt.Sprint(got.Images, got.Databases, got.Corpus.Features.Data) != "[a b] [all] [0.5 1 2 3]" {
+			t.Errorf("%q: got %+v and %v", text, got, err)
+		}
+	}
 }
 
 func TestColumnsThatAreNoFeatures(t *testing.T) {

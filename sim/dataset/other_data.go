@@ -18,7 +18,7 @@ var (
 
 	notRatings = delimited.Column{"age", "sex", "gender", "year", "zip", "zipcode", "income", "occupation", "duration",
 		"average", "avg", "mean", "median", "total", "sum", "averagerating", "avgrating", "meanrating", "averagescore", "meanscore", "totalscore"}
-	notFeatures = delimited.Column{"id", "index", "idx", "row", "no", "number", "target", "fold", "split", "cluster", "year"}
+	notFeatures = delimited.Column{"id", "index", "idx", "row", "no", "number", "target", "fold", "split", "cluster", "year", "shard", "server", "site", "folder"}
 )
 
 // namesID reports whether a header says that its column holds ids.
@@ -40,6 +40,11 @@ func (f *ratingsFile) namesOtherData(col int) bool {
 // holdsTimes reports whether a column has times and nothing else.
 func holdsTimes(r *delimited.Reader, col int) bool {
 	return r.Any(0, col, isTime) && !r.Any(0, col, func(cell string) bool { return !isTime(cell) && !delimited.IsHole(cell) })
+}
+
+// holdsFractions reports whether a column has a number that is not whole.
+func holdsFractions(r *delimited.Reader, col int) bool {
+	return slices.ContainsFunc(r.Numbers(col), func(x float64) bool { return x-math.Floor(x) > 0 })
 }
 
 // columnSample describes the numbers in the first rows of a column.
@@ -113,9 +118,7 @@ func (f *ratingsFile) lastSumsUp(cols []int) bool {
 // plainFeatures returns those of an image table's columns that are not named as
 // something else, and do not count the rows or hold times.
 func plainFeatures(r *delimited.Reader, cols []int) []int {
-	fractions := slices.ContainsFunc(cols, func(col int) bool {
-		return slices.ContainsFunc(r.Numbers(col), func(x float64) bool { return x-math.Floor(x) > 0 })
-	})
+	fractions := slices.ContainsFunc(cols, func(col int) bool { return holdsFractions(r, col) })
 	return slices.DeleteFunc(slices.Clone(cols), func(col int) bool {
 		if r.Names != nil && (namesID(r.Names[col]) || isNamed(r.Names[col], notFeatures, timeColumn, conceptColumn, databaseColumn, imageColumn)) {
 			return true
