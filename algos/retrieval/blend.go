@@ -64,7 +64,7 @@ func buildBlend(m *MMM, _ SearchOptions) ranking {
 		if !slices.ContainsFunc(m.Trace, joinsImages) {
 			return newExactRanker(m.ImageIndex, cosine)
 		}
-		cells = newCellIndex(m.ImageIndex, probedImages)
+		cells = newCellIndex(m.ImageIndex, enoughImages(m.Features))
 	}
 	weights := learnWeights(m, cells)
 	return oneByOne{m, newBlend(m, cells, weights).best}

@@ -7,8 +7,21 @@ import (
 	"github.com/cbirlab/cbirlab/algos"
 )
 
-// probedImages is about how many vectors a blended search reads, however many there are.
-const probedImages = 12_000
+// A blended search reads all vectors if there are no more than fewImages. Otherwise
+// it reads about probedValues values, but from leastProbed to mostProbed vectors.
+const (
+	fewImages               = 20_000
+	probedValues            = 1 << 20
+	leastProbed, mostProbed = 3000, 8000
+)
+
+// enoughImages returns how many of a corpus's vectors a blended search reads.
+func enoughImages(vectors *algos.Matrix) int {
+	if vectors.Rows <= fewImages {
+		return vectors.Rows
+	}
+	return max(leastProbed, min(mostProbed, probedValues/vectors.Cols))
+}
 
 // cellIndex is an inverted file (Sivic and Zisserman 2003). It groups vectors into
 // cells by their direction, so that a search can read only the cells nearest to its query.
@@ -20,12 +33,12 @@ type cellIndex struct {
 }
 
 // newCellIndex makes √n cells of n images, by a few rounds of spherical k-means on
-// a sample. If n is not well above enough, all are in one cell.
+// a sample. If a search is to read all of them, they are in one cell.
 func newCellIndex(x *ImageIndex, enough int) *cellIndex {
 	const rounds, sampledPerCell = 4, 32
 	all := x.imagesOf(nil)
 	c := &cellIndex{ImageIndex: x, enough: enough, members: [][]int32{all}}
-	if len(all) <= 2*enough {
+	if len(all) <= enough {
 		return c
 	}
 	count := int(math.Sqrt(float64(len(all))))
@@ -84,4 +97,17 @@ func (c *cellIndex) probe(storage []int32, q query, least int) []int32 {
 		}
 	}
 	return images
+}
+
+// fetch brings scattered rows into the cache, by reading a value from each of their
+// lines. These reads wait for memory all at once, where a search would wait row by row.
+func fetch(m *algos.Matrix, rows []int32) (bits uint32) {
+	const line = 16 // values in a cache line
+	for _, i := range rows {
+		row := m.Row(int(i))
+		for f := 0; f < len(row); f += line {
+			bits |= math.Float32bits(row[f])
+		}
+	}
+	return bits
 }

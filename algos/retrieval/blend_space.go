@@ -32,6 +32,7 @@ type scope struct {
 	scanner *scanner
 	query   query
 	probed  []int32 // the images that a search of vectors reads
+	fetched uint32  // kept so that the compiler keeps the reads of fetch
 }
 
 // holdsShares reports whether the features are parts of a whole, as a histogram's
@@ -90,6 +91,9 @@ func newVectorSpace(m *MMM, cells *cellIndex) *blendSpace {
 	search := func(r *exactRanker, in *scope, vector []float32, k int) []Hit {
 		if k >= len(in.probed) {
 			in.probed = cells.probe(in.probed, in.query, k+1)
+		}
+		if cells.centres != nil {
+			in.fetched = fetch(r.Features, in.probed)
 		}
 		return r.rankAmong([]query{{image: in.query.image, features: vector}}, in.probed, k)[0]
 	}

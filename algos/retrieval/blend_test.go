@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/internal/machine"
 )
 
 var blended = SearchOptions{Ranker: RankBlend}
@@ -96,7 +97,7 @@ func precision(t *testing.T, m *MMM, ranker Ranker, chosen func(image int) bool)
 
 func TestBlendLearnsWhatToTrust(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	weightsOf := func(m *MMM) signals { return learnWeights(m, newCellIndex(m.ImageIndex, probedImages)) }
+	weightsOf := func(m *MMM) signals { return learnWeights(m, newCellIndex(m.ImageIndex, len(m.Database))) }
 	useful, useless := topical(t, rng, 600, 12, 1, topics, 100), topical(t, rng, 600, 12, 0, topics, 100)
 	if with, without := weightsOf(useful)[byNearness], weightsOf(useless)[byNearness]; with < 3*without {
 		t.Errorf("features weigh %g where they tell the topics apart, and %g where they are noise", with, without)
@@ -172,7 +173,7 @@ func TestBlendWithNoLogIsNearestNeighbours(t *testing.T) {
 func TestBlendFindsTheBestOfAllImages(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m, rng := randomMMM(t)
-		cells := newCellIndex(m.ImageIndex, probedImages)
+		cells := newCellIndex(m.ImageIndex, len(m.Database))
 		if rng.IntN(2) == 0 {
 			m, cells = asShares(m), nil
 		}
@@ -272,6 +273,7 @@ func BenchmarkBlendQuery(b *testing.B) {
 			searcher, _ := m.Build(blended)
 			for _, kind := range []string{"warm", "cold"} {
 				b.Run(kind, func(b *testing.B) {
+					start := machine.ProcessTime()
 					for b.Loop() {
 						q := rng.IntN(images)
 						for (m.links(q) > 0) != (kind == "warm") {
@@ -281,6 +283,7 @@ func BenchmarkBlendQuery(b *testing.B) {
 							b.Fatal(err)
 						}
 					}
+					b.ReportMetric(1000*(machine.ProcessTime()-start).Seconds()/float64(b.N), "CPU-ms/op")
 				})
 			}
 		})
