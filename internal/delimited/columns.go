@@ -253,12 +253,11 @@ func (r *Reader) Example(columns []Column, at []int, taken ...int) string {
 	free := r.Others(slices.Concat(at, taken)...)
 	var parts []string
 	for i, c := range columns {
-		cols := at[i : i+1]
-		if at[i] < 0 {
-			n := min(len(free), 1)
-			cols, free = free[:n], free[n:]
+		col := at[i]
+		if col < 0 && len(free) > 0 {
+			col, free = free[0], free[1:]
 		}
-		parts = append(parts, c[0]+"="+r.Spell(cols...))
+		parts = append(parts, c[0]+"="+r.Spell(col))
 	}
 	return r.opt.Flag + " " + strings.Join(parts, ",")
 }
@@ -266,9 +265,12 @@ func (r *Reader) Example(columns []Column, at []int, taken ...int) string {
 // plainName matches a name that needs no quotes in a shell or in Options.Columns.
 var plainName = regexp.MustCompile(`^[A-Za-z_][\w:-]{0,39}$`)
 
-// Spell returns columns, in rising order, as Options.Columns takes them.
+// Spell returns columns, in rising order, as Options.Columns takes them. -1 is none.
 func (r *Reader) Spell(cols ...int) string {
 	one := func(col int) string {
+		if col < 0 {
+			return none
+		}
 		if col < len(r.Names) && plainName.MatchString(r.Names[col]) && r.Names[col] != none && named(r.Names, r.Names[col]) == col {
 			return r.Names[col]
 		}

@@ -157,6 +157,16 @@ func (r *Reader) Any(from, col int, test func(cell string) bool) bool {
 	return slices.ContainsFunc(r.Head[from:], func(row Row) bool { return col < len(row.Cells) && test(row.Cells[col]) })
 }
 
+// CountIf returns how many cells of a column in Head[from:] pass a test.
+func (r *Reader) CountIf(from, col int, test func(cell string) bool) (n int) {
+	for _, row := range r.Head[from:] {
+		if col < len(row.Cells) && test(row.Cells[col]) {
+			n++
+		}
+	}
+	return n
+}
+
 // Numbers returns the cell of a column in each row of Head, with NaN for one
 // that is no number.
 func (r *Reader) Numbers(col int) []float64 {

@@ -49,9 +49,10 @@ func (f Format) options(flag string, roles ...delimited.Column) delimited.Option
 
 // The columns of users' files, by the names that public data sets give them.
 var (
-	userColumn       = delimited.Column{"user", "uid", "customer", "reviewer", "rater", "respondent", "participant"}
-	itemColumn       = delimited.Column{"item", "iid", "movie", "product", "joke", "book", "anime", "isbn", "asin", "parentasin", "image"}
-	ratingColumn     = delimited.Column{"rating", "bookrating", "score", "star", "overall", "value"}
+	userColumn = delimited.Column{"user", "uid", "customer", "reviewer", "rater", "respondent", "participant", "visitor", "responseid"}
+	itemColumn = delimited.Column{"item", "iid", "movie", "product", "joke", "book", "anime", "isbn", "asin", "parentasin",
+		"film", "song", "track", "album", "artist", "game", "restaurant", "business", "placeid", "image"}
+	ratingColumn     = delimited.Column{"rating", "bookrating", "starrating", "score", "star", "overall", "value"}
 	imageColumn      = delimited.Column{"image", "photo", "picture", "img", "file", "item"}
 	classColumn      = delimited.Column{"class", "propertyclass", "property"}
 	valueColumn      = delimited.Column{"value", "membership", "degree", "grade", "rating", "score"}
@@ -68,7 +69,7 @@ var (
 
 	// rowsOfItems are further names which, above the rows' ids, say that these are
 	// not users.
-	rowsOfItems = delimited.Column{"title", "film", "song", "track", "album", "artist", "game", "photo", "restaurant", "place", "question"}
+	rowsOfItems = delimited.Column{"title", "photo", "place", "question"}
 )
 
 // firstIDs returns the column that holds the rows' ids if none is named for them:
@@ -117,7 +118,8 @@ func (m *imageRows) check(r *delimited.Reader, col int) error {
 	for i, id := range m.ids {
 		hashes[i] = maphash.String(seed, composed(id))
 	}
-	if slices.Sort(hashes); len(slices.Compact(hashes)) == len(m.ids) {
+	slices.Sort(hashes)
+	if len(slices.Compact(hashes)) == len(m.ids) {
 		return nil
 	}
 	lines := map[string]int{}

@@ -16,8 +16,10 @@ import (
 var (
 	idName = regexp.MustCompile(`^(?i:[ui]?id|item|user|isbn)$|[ _.-](?i:id)$|[a-z]I[dD]$`)
 
-	notRatings = delimited.Column{"age", "sex", "gender", "year", "zip", "zipcode", "income", "occupation", "duration",
+	notRatings = delimited.Column{"age", "sex", "gender", "year", "zip", "zipcode", "income", "occupation", "duration", "category",
 		"average", "avg", "mean", "median", "total", "sum", "averagerating", "avgrating", "meanrating", "averagescore", "meanscore", "totalscore"}
+	// notItems may head the ratings of a long file, but not one item's in a wide file.
+	notItems    = delimited.Column{"rating", "count", "nrated", "nrating", "numrating", "finished", "progress", "status"}
 	notFeatures = delimited.Column{"id", "index", "idx", "row", "no", "number", "target", "fold", "split", "cluster", "year", "shard", "server", "site", "folder"}
 )
 
@@ -32,9 +34,27 @@ func isNamed(name string, columns ...delimited.Column) bool {
 	return slices.ContainsFunc(columns, func(c delimited.Column) bool { return c.In([]string{name}) == 0 })
 }
 
-// namesOtherData reports whether a column's header says that it holds no ratings.
-func (f *ratingsFile) namesOtherData(col int) bool {
-	return f.Names != nil && (namesID(f.Names[col]) || isNamed(f.Names[col], notRatings, timeColumn))
+// namesItems reports whether a column's header says that it holds items.
+func (f *ratingsFile) namesItems(col int) bool {
+	return f.Names != nil && isNamed(f.Names[col], itemColumn, rowsOfItems)
+}
+
+// holdsOtherData reports whether a column's header or its cells show that it holds
+// no ratings.
+func (f *ratingsFile) holdsOtherData(col int) bool {
+	return f.Names != nil && (namesID(f.Names[col]) || isNamed(f.Names[col], notRatings, timeColumn)) ||
+		holdsTimes(f.Reader, col) || !f.Any(0, col, delimited.IsNumber) && f.Any(0, col, func(cell string) bool { return !f.isHole(cell) })
+}
+
+// countsRows reports whether a column numbers four or more rows.
+func countsRows(r *delimited.Reader, col int) bool {
+	x := r.Numbers(col)
+	for i := range x {
+		if x[i] != math.Floor(x[0])+float64(i) {
+			return false
+		}
+	}
+	return len(x) >= 4
 }
 
 // holdsTimes reports whether a column has times and nothing else.
@@ -54,19 +74,18 @@ type columnSample struct {
 	full              bool // half of its cells or more are numbers, as with any id or age
 }
 
-// plainRatings returns those of a wide file's columns that nothing speaks against:
-// not their name, nor a scale of their own, nor being the others' mean or sum.
-func (f *ratingsFile) plainRatings(cols []int) []int {
-	odd := map[int]bool{}
+// siftRatings parts a wide file's columns into ratings and odd ones: those with the
+// name of something else, with a scale of their own, or with the others' mean or sum.
+func (f *ratingsFile) siftRatings(cols []int) (ratings, odd []int) {
 	var samples []columnSample
 	for _, col := range cols {
 		x := slices.DeleteFunc(f.Numbers(col), func(x float64) bool { return math.IsNaN(x) || slices.Contains(f.missing, x) })
 		slices.Sort(x)
-		full := 2*len(x) >= len(f.Head)
-		if full && f.namesOtherData(col) || holdsTimes(f.Reader, col) {
-			odd[col] = true
+		full := 2*f.CountIf(0, col, func(cell string) bool { return !f.isHole(cell) }) >= len(f.Head)
+		if full && (f.holdsOtherData(col) || f.Names != nil && isNamed(f.Names[col], notItems)) || holdsTimes(f.Reader, col) {
+			odd = append(odd, col)
 		} else if len(x) > 0 {
-			samples = append(samples, columnSample{col, x[0], x[len(x)/2], x[len(x)-1], full})
+			samples = append(samples, columnSample{col, x[0], x[len(x)/2], x[len(x)-1], 2*len(x) >= len(f.Head)})
 		}
 	}
 	// The lower half of the columns sets the scale, and each further one widens it
@@ -75,16 +94,20 @@ func (f *ratingsFile) plainRatings(cols []int) []int {
 	low, high := math.Inf(1), math.Inf(-1)
 	for i, s := range samples {
 		if i > 0 && i >= len(samples)/2 && s.full && s.median > max(2*high-low, 10) && s.median > f.opt.Range[1] && !isUsualCode(s.median) {
-			odd[s.col] = true
+			odd = append(odd, s.col)
 		} else {
 			low, high = min(low, s.low), max(high, s.high)
 		}
 	}
-	cols = slices.DeleteFunc(slices.Clone(cols), func(col int) bool { return odd[col] })
-	if f.lastSumsUp(cols) {
-		return cols[:len(cols)-1]
+	slices.Sort(odd)
+	ratings = slices.DeleteFunc(cols, func(col int) bool {
+		_, isOdd := slices.BinarySearch(odd, col)
+		return isOdd
+	})
+	if f.lastSumsUp(ratings) {
+		return ratings[:len(ratings)-1], append(odd, ratings[len(ratings)-1])
 	}
-	return cols
+	return ratings, odd
 }
 
 // lastSumsUp reports whether the last of four or more columns is the mean or the
@@ -123,11 +146,6 @@ func plainFeatures(r *delimited.Reader, cols []int) []int {
 		if r.Names != nil && (namesID(r.Names[col]) || isNamed(r.Names[col], notFeatures, timeColumn, conceptColumn, databaseColumn, imageColumn)) {
 			return true
 		}
-		x := r.Numbers(col)
-		counts := len(x) >= 4
-		for i := range x {
-			counts = counts && x[i] == math.Floor(x[0])+float64(i)
-		}
-		return fractions && (counts || holdsTimes(r, col))
+		return fractions && (countsRows(r, col) || holdsTimes(r, col))
 	})
 }

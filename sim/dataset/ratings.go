@@ -107,7 +107,8 @@ func ReadRatings(path string, opt RatingsOptions) (*Ratings, error) {
 	var test *ratingsFile
 	if opt.Test != "" {
 		testOptions := opt
-		testOptions.Times = false
+		// A test file may have one row for each user, and so cannot show its own layout.
+		testOptions.Times, testOptions.Layout = false, train.layout
 		if test, err = readRatingsFile(opt.Test, testOptions, &users, &items); err != nil {
 			return nil, err
 		}

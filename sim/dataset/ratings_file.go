@@ -15,8 +15,13 @@ import (
 type ratingsFile struct {
 	*delimited.Reader
 	opt     RatingsOptions
-	missing []float64          // the numbers among opt.MissingValues
-	refuse  func(doubt string) // fails with the reasons against each layout
+	missing []float64 // the numbers among opt.MissingValues
+
+	// The first rows are tried in both layouts, and layout names the one that is read.
+	long                 longLayout
+	wide                 wideLayout
+	longFlags, wideFlags string
+	layout               string
 
 	users, items *idSet // a test file shares them with its training file
 	pairs        bool   // the file has no ratings, so each is 1
@@ -34,11 +39,7 @@ func readRatingsFile(path string, opt RatingsOptions, users, items *idSet) (*rat
 				f.missing = append(f.missing, x)
 			}
 		}
-		if long, wide := f.chooseLayout(); long != nil {
-			f.readLong(long)
-		} else if wide != nil {
-			f.readWide(wide)
-		}
+		f.read()
 		if f.cells.count == 0 {
 			return nil, r.ErrorAt(0, -1, "found no ratings")
 		}
@@ -50,8 +51,10 @@ func (f *ratingsFile) mergesRepeats() bool {
 	return f.opt.Duplicates != "" && f.opt.Duplicates != "error"
 }
 
-func (f *ratingsFile) readLong(l *longLayout) {
-	f.pairs = l.rating < 0
+// readLong reads a long file. With needsRepeat, some user must have two rows.
+func (f *ratingsFile) readLong(needsRepeat bool) {
+	l := f.long
+	f.layout, f.pairs = "long", l.rating < 0
 	switch {
 	case f.pairs:
 		f.Note("%s and %s with no ratings, so each pair is 1", f.Label(l.user), f.Label(l.item))
@@ -65,11 +68,9 @@ func (f *ratingsFile) readLong(l *longLayout) {
 	if f.opt.Times {
 		times = newTimeReader(f.Reader, l.time, "data.columns")
 	}
-	header, rows, last := f.Row, 0, int32(-1)
-	twice := false // some user has two rows
+	header, rows := f.Row, 0
 	for ; f.Next(); rows++ {
 		user, item := f.users.read(f.Reader, l.user), f.items.read(f.Reader, l.item)
-		twice, last = twice || user <= last, max(user, last)
 		if f.pairs {
 			f.record(user, item, 1, -1)
 		} else {
@@ -79,16 +80,18 @@ func (f *ratingsFile) readLong(l *longLayout) {
 			f.times = append(f.times, times.read(f.Reader))
 		}
 	}
-	if !l.certain && !twice && rows > 0 {
-		f.Row = header
-		f.refuse("no user has two rows")
-	}
+	f.Row = header
+	f.checkLong(rows, needsRepeat)
 }
 
 // footers are what a spreadsheet calls a row that sums up the others.
 var footers = []string{"total", "totals", "grandtotal", "sum", "mean", "average"}
 
-func (f *ratingsFile) readWide(w *wideLayout) {
+func (f *ratingsFile) readWide() {
+	w := f.wide
+	f.layout = "wide"
+	// A second row for an id is otherwise the sign of a long file.
+	mayRepeat := f.opt.Layout == "wide" || f.mergesRepeats() && f.long.misfit != "" && w.remarks == nil && userColumn.In(f.Names) >= 0
 	rowIDs, columnIDs, noun, note := f.users, f.items, "item", "wide"
 	if w.byItem {
 		rowIDs, columnIDs, noun, note = f.items, f.users, "user", "wide, with a row for each item"
@@ -122,9 +125,9 @@ func (f *ratingsFile) readWide(w *wideLayout) {
 		} else {
 			row = rowIDs.read(f.Reader, w.id)
 		}
-		if seen[row] && !w.certain {
-			w.misfit = fmt.Sprintf("%.40q has a second row here, which also calls for data.duplicates (--duplicates)", rowIDs.names[row])
-			f.refuse("its other columns may hold ratings too")
+		if seen[row] && !mayRepeat {
+			f.refuse("its other columns may hold ratings too",
+				fmt.Sprintf("%.40q has a second row here, which also calls for data.duplicates (--duplicates), or for user=none if the file has no ids", rowIDs.names[row]))
 		}
 		seen[row] = true
 		w.remarks.check(f.Reader)

@@ -37,12 +37,13 @@ func TestFilesWithOneReading(t *testing.T) {
 		"user,thing,rating,date\nu,1,3,2020-01-12\nu,2,5,2020-01-06\n":                                            "u,1,3 u,2,5",
 		"user,thing,rating\nu,1,3\nv,2,5\n":                                                                       "u,1,3 v,2,5",
 		",who,what,points\n0,7,201,3\n1,7,202,5\n":                                                                "7,201,3 7,202,5",
+		"userID,placeID,rating,food_rating\nU1,100,2,2\nU1,101,1,2\n":                                             "U1,100,2 U1,101,1",
+		"song,listener,plays\n10,1,5\n10,2,3\n11,1,1\n":                                                           "1,10,5 1,11,1 2,10,3",
+		"review_id,user_id,business_id,stars,useful\nr1,u,a,5,0\nr2,v,a,3,2\n":                                    "u,a,5 v,a,3",
+		"user,movie,points\n1,1,5\n2,1,3\n1,2,4\n":                                                                "1,1,5 1,2,4 2,1,3",
 		// Wide files that have been taken for long ones.
-		"user,Books,Games,Music,Value\na,1,2,3,5\nb,4,,,2\n": "a,Books,1 a,Games,2 a,Music,3 a,Value,5 b,Books,4 b,Value,2",
-		"user,Movies,Stars,Moon\na,1,2,3\nb,4,,\n":           "a,Moon,3 a,Movies,1 a,Stars,2 b,Movies,4",
-		"name,Product,Score,Price\na,1,2,3\nb,4,,\n":         "a,Price,3 a,Product,1 a,Score,2 b,Product,4",
-		"user,Image,Overall\na,1,2\nb,4,3\n":                 "a,1,2 b,4,3", // three names that say long
-		",name,x,y\n0,a,1,2\n1,b,3,\n":                       "a,x,1 a,y,2 b,x,3",
+		"name,Product,Score,Price\na,1,2,3\nb,4,,\n": "a,Price,3 a,Product,1 a,Score,2 b,Product,4",
+		",name,x,y\n0,a,1,2\n1,b,3,\n":               "a,x,1 a,y,2 b,x,3",
 		// Pairs.
 		"user_id,item_id\n1,10\n1,11\n2,10\n1,10\n": "1,10,1 1,11,1 2,10,1",
 		"1 10\n2 11\n": "1,10,1 2,11,1",
@@ -64,10 +65,18 @@ func TestDoubtfulFilesAreRefusedWithTheFlagsThatSettleThem(t *testing.T) {
 	advice := regexp.MustCompile(`as in --layout (\w+) --columns (\S+)`)
 	for _, c := range []struct{ text, cause, want string }{
 		{"user_id,song_id,play_count,year\n1,10,5,2001\n1,11,3,2002\n", `2: "song_id"`, "1,10,5 1,11,3"},
-		{"userID,placeID,rating,food_rating,service_rating\nU1,100,2,2,1\nU1,101,1,2,2\n", `"placeID"`, "U1,100,2 U1,101,1"},
 		{"user,item,label,time,sex,age\n1,10,2,964138229,F,25\n2,11,4,964138230,M,35\n", "which column is the rating", "1,10,2 2,11,4"},
 		{"a,b,c,d\n1,100,2,7\n1,101,3,9\n", "do not show which columns", "1,100,2 1,101,3"},
 
+		{"title,critic,rating\nAlien,ann,5\nAlien,bob,3\nDune,ann,1\n", "seems to name items", "ann,Alien,5 ann,Dune,1 bob,Alien,3"},
+		{"u,a,The Band,7\nv,b,Others,4\nv,a,The Band,9\n", "It has no header", "u,a,7 v,a,9 v,b,4"},
+		{"0,70,200,3\n1,70,210,5\n2,90,200,1\n3,80,210,2\n", "no header says", "70,200,3 70,210,5 80,210,2 90,200,1"},
+		{"time,visitor,event,item,order_id\n1,u,view,a,\n2,u,buy,b,17\n", "which column is the rating", "u,a,1 u,b,1"},
+
+		{"user,Books,Games,Music,Value\na,1,2,3,5\nb,4,,,2\n", "names also suit a long file", "a,Books,1 a,Games,2 a,Music,3 a,Value,5 b,Books,4 b,Value,2"},
+		{"user,Image,Overall\na,1,2\nb,4,3\n", "no user has two rows", "a,Image,1 a,Overall,2 b,Image,4 b,Overall,3"},
+		{"w,x,y,z\n4.5,1,2,\n3.5,,5,4\n", "seems to hold ratings, not ids", "1,w,4.5 1,x,1 1,y,2 2,w,3.5 2,y,5 2,z,4"},
+		{"ResponseId,Finished,x,y\nR1,1,5,3\nR2,1,4,\n", `("Finished") does not seem`, "R1,x,5 R1,y,3 R2,x,4"},
 		{"Timestamp,Age,x,y\n1/2/2020,19,5,3\n1/3/2020,23,4,\n", `column 2 ("Age") does not seem`, "1/2/2020,x,5 1/2/2020,y,3 1/3/2020,x,4"},
 		{"user,x,y,Average\na,5,3,4\nb,4,,4\n", `column 4 ("Average") does not seem`, "a,x,5 a,y,3 b,x,4"},
 		{"user,x,y,z,Schnitt\na,5,3,1,3\nb,4,,2,3\nc,1,,4,2.5\n", `column 5 ("Schnitt") does not seem`, "a,x,5 a,y,3 a,z,1 b,x,4 b,z,2 c,x,1 c,z,4"},
@@ -97,6 +106,8 @@ func TestOtherOptionsSettleNoLayout(t *testing.T) {
 		"user_id,song_id,play_count,year\n1,10,5,2001\n1,11,3,2002\n", "who,what,n,m\n1,2,5,1\n1,3,3,2\n", "user,Age,Alien\na,19,5\nb,23,4\n",
 		"user,Books,Games,Value\na,1,2,3\na,4,5,1\n", "user,Alien\na,1\nb,2\n",
 		"who,what,n,m\n" + manyUsers("x,1,2") + "u1,y,3,4\n",
+		"user,rating,comment\nann,1," + strings.Join(NumberedIDs("c", 30), "\nann,2,") + "\n",
+		"Alien,Brazil\n" + strings.Repeat("1,2\n2,1\n", 10), "Alien,Brazil,Dune\n" + strings.Repeat("1,2,5\n2,1,3\n", 10),
 	} {
 		_, err := ReadRatings(saved(t, text), RatingsOptions{Duplicates: "mean", Range: [2]float64{0, 3000}})
 		wantError(t, text, err, "cannot tell what the columns hold")
@@ -201,6 +212,14 @@ func TestATestFileSharesIDsAndScale(t *testing.T) {
 	} {
 		_, err := ReadRatings(train, RatingsOptions{Test: saved(t, text)})
 		wantError(t, text, err, want)
+	}
+}
+
+// A test file that leaves one rating out for each user looks wide by itself.
+func TestATestFileHasTheLayoutOfItsTrainingFile(t *testing.T) {
+	got, err := ReadRatings(saved(t, "who,what,points\n1,1,5\n1,2,1\n2,2,3\n"), RatingsOptions{Test: saved(t, "who,what,points\n1,3,2\n2,1,4\n")})
+	if err != nil || !slices.Equal(got.Items, []string{"1", "2", "3"}) || !slices.Equal(got.Test.Value, []float32{0.25, 0.75}) {
+		t.Errorf("got %+v and %v", got, err)
 	}
 }
 

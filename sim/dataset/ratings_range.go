@@ -60,7 +60,7 @@ func (f *ratingsFile) scale() ([2]float64, error) {
 	}
 	// Several codes hide each other, so the usual ones are set aside together.
 	codes, from, to := f.withoutCodes(low, high)
-	many := f.cells.count >= 20 // enough for a gap in the scale to mean something
+	many := f.cells.count >= manyRows
 	fiveStars := many && to <= 5 && to-from >= 3
 	above := slices.DeleteFunc(slices.Clone(codes), func(x float64) bool {
 		return x <= to || !fiveStars && (x < 10 || x-to <= to-from) // 8 and 9 are codes only above five stars

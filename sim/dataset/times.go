@@ -38,6 +38,10 @@ func isTime(cell string) bool {
 	if x, err := strconv.ParseFloat(cell, 64); err == nil {
 		return x >= 1e7
 	}
+	return isDate(cell)
+}
+
+func isDate(cell string) bool {
 	_, ok := parseDate(cell)
 	return ok
 }
