@@ -22,14 +22,12 @@ func (x *index) printSummary(w io.Writer) {
 		}
 		fmt.Fprintf(w, "%s: %s; a reading chosen to fit makes %d hold\n", p.Authors, delimited.Count(len(p.Claims), "claim"), held)
 		for _, standing := range append(slices.Clone(claims.Standings), "") {
-			for _, c := range p.MainClaims() {
-				if c.Standing == standing {
-					printWrapped(w, string(standing), c.ID+": "+c.Says+inBrackets(c.DecidingKey))
-				}
+			if ids := p.idsWith(standing); ids != "" {
+				printWrapped(w, cmp.Or(string(standing), "unknown"), ids)
 			}
-			if ids := p.othersWith(standing); ids != "" {
-				printWrapped(w, string(standing), ids)
-			}
+		}
+		for _, c := range p.MainClaims() {
+			printWrapped(w, c.ID, c.Says)
 		}
 		fmt.Fprintln(w)
 	}
@@ -43,12 +41,12 @@ func (x *index) printSummary(w io.Writer) {
 	}
 }
 
-// othersWith lists the claims of a standing, apart from the main ones, by the key that decides them.
-func (p *paper) othersWith(standing claims.Standing) string {
+// idsWith lists the claims of a standing by the key that decides them.
+func (p *paper) idsWith(standing claims.Standing) string {
 	var keys []string
 	ids := map[string][]string{}
 	for _, c := range p.Claims {
-		if c.Standing != standing || slices.Contains(p.Headlines, c.ID) {
+		if c.Standing != standing {
 			continue
 		}
 		if ids[c.DecidingKey] == nil {
@@ -58,21 +56,17 @@ func (p *paper) othersWith(standing claims.Standing) string {
 	}
 	groups := make([]string, len(keys))
 	for i, key := range keys {
-		groups[i] = strings.Join(ids[key], " ") + inBrackets(key)
+		groups[i] = strings.Join(ids[key], " ")
+		if key != "" {
+			groups[i] += " (" + key + ")"
+		}
 	}
 	return strings.Join(groups, ", ")
 }
 
-func inBrackets(key string) string {
-	if key == "" {
-		return ""
-	}
-	return " (" + key + ")"
-}
-
-// printWrapped writes text beside a standing, on as many lines as it takes.
-func printWrapped(w io.Writer, standing, text string) {
-	line := fmt.Sprintf("  %-8s", cmp.Or(standing, "unknown"))
+// printWrapped writes text beside a label, on as many lines as it takes.
+func printWrapped(w io.Writer, label, text string) {
+	line := fmt.Sprintf("  %-7s", label)
 	margin := strings.Repeat(" ", len(line))
 	for word := range strings.FieldsSeq(text) {
 		if len(line)+1+len(word) > screenWidth {
