@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -31,7 +32,11 @@ func extremes(k study.Key) []string {
 	words := strings.Fields(allowed)
 	switch {
 	case smallSizes[k.Name] != nil:
-		return smallSizes[k.Name]
+		return slices.DeleteFunc(slices.Clone(smallSizes[k.Name]), func(text string) bool {
+			x, err := strconv.ParseFloat(text, 64)
+			_, valid := k.Accept(study.NumberValue(x))
+			return err == nil && !valid
+		})
 	case strings.Contains(allowed, "|"):
 		return strings.Split(allowed, " | ")
 	case strings.HasPrefix(allowed, "a whole number"):
@@ -73,25 +78,37 @@ func TestEveryMethodRunsAtTheExtremesOfEveryKey(t *testing.T) {
 		"mmm": {"", "", "", "table='one-database'", "table='all-zero'", "table='all-zero', trace='trace'", "table='far-apart', trace='trace'"},
 	} {
 		declared := Studies()[slices.IndexFunc(Studies(), func(s *config.Study) bool { return s.Name == study })]
+		var methods []string
+		for _, m := range declared.Methods {
+			methods = append(methods, m.Name)
+		}
+		// A case that is refused counts as not drawn, so rapid draws another, and
+		// fails if it finds too few that run.
 		t.Run(study, rapid.MakeCheck(func(t *rapid.T) {
-			var methods []string
-			for _, m := range declared.Methods {
-				methods = append(methods, m.Name)
-			}
+			text := fmt.Sprintf("study = %q\nrepeats = 1\ndata = {%s}", study, rapid.SampledFrom(sources).Draw(t, "files"))
 			sets := []string{"methods=" + strings.Join(methods, ","), fmt.Sprint("seed=", rapid.IntRange(0, 1000).Draw(t, "seed"))}
+			parse := func() *Config {
+				c, err := config.Parse("c.toml", dir, []byte(text), sets, Studies())
+				if err != nil {
+					t.Fatal(err)
+				}
+				return c
+			}
 			for _, k := range declared.Keys {
-				if !k.IsPath() && k.Name != "data.range" {
+				if !k.IsPath() && k.Name != "data.range" && k.Name != "data.layout" {
 					sets = append(sets, k.Name+"="+rapid.SampledFrom(extremes(k)).Draw(t, k.Name))
 				}
 			}
-			text := fmt.Sprintf("study = %q\nrepeats = 1\ndata = {%s}", study, rapid.SampledFrom(sources).Draw(t, "files"))
-			c, err := config.Parse("c.toml", dir, []byte(text), sets, Studies())
-			if err != nil {
-				return
+			for range 2 { // dropping one key may leave another without effect
+				c := parse()
+				sets = slices.DeleteFunc(sets, func(set string) bool {
+					name, _, _ := strings.Cut(set, "=")
+					return declared.Key(name) >= 0 && c.Idle(declared.Key(name)) != ""
+				})
 			}
-			plan, err := NewPlan(t.Context(), c, Options{Workers: 1})
+			plan, err := NewPlan(t.Context(), parse(), Options{Workers: 1})
 			if err != nil {
-				return
+				t.Skip(err)
 			}
 			results, err := plan.Run(t.Context())
 			if err != nil {

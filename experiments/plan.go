@@ -3,6 +3,7 @@ package experiments
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -37,6 +38,9 @@ type Plan struct {
 
 // NewPlan checks everything that can be checked before any trial runs.
 func NewPlan(ctx context.Context, c *Config, o Options) (*Plan, error) {
+	if c == nil || c.Study == nil {
+		return nil, errors.New("a plan needs a config that Load has returned")
+	}
 	if o.Workers < 0 || o.Workers > MaxWorkers {
 		return nil, fmt.Errorf("%d workers is not allowed; expected 1 to %d", o.Workers, MaxWorkers)
 	}

@@ -23,6 +23,9 @@ func (p *Plan) Generate(ctx context.Context, point, repeat int, dir string) erro
 // and stores nothing. Messages gets whatever an outside program writes to standard
 // error. Unless saveIn is "", the method's answer is written into that folder.
 func (p *Plan) Replay(ctx context.Context, point, method, repeat int, saveIn string) (Run, error) {
+	if method < 0 || method >= len(p.Config.Methods) {
+		return Run{}, fmt.Errorf("%s has methods 0 to %d, so no method %d", p.Config.Source, len(p.Config.Methods)-1, method)
+	}
 	w, at, err := p.single(point, repeat)
 	if err != nil {
 		return Run{}, err

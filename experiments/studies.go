@@ -3,6 +3,7 @@
 package experiments
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/cbirlab/cbirlab/experiments/softquery"
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/store"
 	"github.com/cbirlab/cbirlab/internal/table"
 )
 
@@ -29,6 +31,8 @@ type (
 	Cell = config.Cell
 	// Run is the result of one method on one trial.
 	Run = table.Run
+	// Shard is a share of the trials of a sweep, and its zero value is all of them.
+	Shard = store.Shard
 	// Options says how to run a plan. None of them changes a result.
 	Options = study.Options
 )
@@ -49,6 +53,9 @@ func Register(more ...study.Definition) error {
 
 func declare(definitions []study.Definition) (all []*study.Declaration, err error) {
 	for _, definition := range definitions {
+		if definition == nil {
+			return all, errors.New("a study is nil")
+		}
 		d, err := definition.Declare()
 		if err != nil {
 			return all, err

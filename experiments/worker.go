@@ -88,6 +88,9 @@ func (w *worker) score(t *study.Trial, at study.Point, point, runner int, valida
 			if validation {
 				s.LeftOut = nil // choosing a candidate needs no interval
 			}
+			if s.LeftOut != nil && len(s.LeftOut) != study.Groups {
+				return nil, fmt.Errorf("%s gave %d left-out values; want %d or none", w.metrics[i].Name, len(s.LeftOut), study.Groups)
+			}
 			stored = append(stored, table.Score{Metric: int32(w.numbers[i]), At: [study.MaxAxes]int32{int32(s.At[0]), int32(s.At[1])}, Value: s.Value, LeftOut: s.LeftOut})
 		}
 	}

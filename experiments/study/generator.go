@@ -20,8 +20,12 @@ type Generator[D any] struct {
 
 // NewGenerator returns a generator whose own keys fill the struct K. A key
 // declared as "radius" is set and swept as "data.radius", and has an effect when
-// data.generator is the name. All randomness must come from rng.
+// data.generator is the name. All randomness must come from rng. With no keys of its
+// own, keys may be nil.
 func NewGenerator[K, D any](name, help string, defaults K, keys func(*K) []Key, generate func(rng *rand.Rand, keys K) (D, error)) Generator[D] {
+	if keys == nil {
+		keys = func(*K) []Key { return nil }
+	}
 	g := Generator[D]{name: name, help: help, run: func(rng *rand.Rand, own []Value) (D, error) {
 		return generate(rng, bind(defaults, keys, own))
 	}}

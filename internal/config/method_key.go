@@ -61,8 +61,8 @@ func (c *Config) methodKey(n *node, given string, m *Method, name string) (Metho
 func (m Method) with(key MethodKey, v study.Value) Method {
 	switch {
 	case key.Model >= 0:
-		others := slices.DeleteFunc(slices.Clone(m.Overrides), func(o Setting) bool { return o.Key == key.Model })
-		m.Overrides = append(others, Setting{Key: key.Model, Value: v})
+		m.Overrides = slices.DeleteFunc(slices.Clone(m.Overrides), func(o Setting) bool { return o.Key == key.Model })
+		m.Overrides = append(m.Overrides, Setting{Key: key.Model, Value: v})
 	case m.Program != nil:
 		m.Program = m.Program.with(key.Name, v)
 	default:

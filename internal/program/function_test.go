@@ -3,6 +3,7 @@
 package program
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
@@ -33,6 +34,18 @@ type testRequest struct {
 	Call    string  `json:"call,omitempty"`
 	Rows    []int32 `json:"rows"`
 	Columns []int32 `json:"columns"`
+}
+
+func TestTablesThatShareAnImportKeepTheirOwnTimeouts(t *testing.T) {
+	patient := function(t, "import time\ndef fit(problem):\n    time.sleep(1)\n    return {}\n")
+	hasty := &Spec{Function: patient.Function, Python: patient.Python, Dir: patient.Dir, Timeout: time.Millisecond}
+	if patient.Import(t.Context(), nil) != nil || hasty.Import(t.Context(), []*Spec{patient}) != nil {
+		t.Fatal("cannot import the function")
+	}
+	_, err := started(t, hasty).Ask(t.Context(), Call{Parameters: []byte("{}"), Limit: 1 << 20}, testRequest{}, new(testAnswer))
+	if !errors.Is(err, ErrTimeout) {
+		t.Errorf("got %v, want a timeout", err)
+	}
 }
 
 func TestAFunctionIsFittedAndThenAsked(t *testing.T) {

@@ -149,14 +149,14 @@ type binarySource struct {
 var typeSizes = map[string]int{"int32": 4, "int64": 8, "float32": 4, "float64": 8}
 
 func (s *binarySource) open(table bool) ([]int, error) {
-	rows, columns := 1, 0
+	var rows, columns int
 	switch {
 	case typeSizes[s.Type] == 0:
 		return nil, fmt.Errorf("has the type %.20q; expected int32, int64, float32 or float64", s.Type)
 	case table && len(s.Shape) == 2:
 		rows, columns = s.Shape[0], s.Shape[1]
 	case !table && len(s.Shape) == 1:
-		columns = s.Shape[0]
+		rows, columns = 1, s.Shape[0]
 	default:
 		return nil, fmt.Errorf("has the shape %v, and %w", s.Shape, wrongForm(table))
 	}

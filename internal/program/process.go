@@ -12,6 +12,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -94,7 +95,7 @@ func start(ctx context.Context, spec *Spec, terminal Terminal) (*Process, error)
 	// user says otherwise. Python would hold its answer back in a buffer, and its
 	// compiled files miss an edit that keeps a file's size within the same second.
 	defaults := []string{"OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "PYTHONUNBUFFERED=1", "PYTHONDONTWRITEBYTECODE=1"}
-	p.cmd.Env = append(defaults, p.cmd.Environ()...)
+	p.cmd.Env = slices.Concat(defaults, p.cmd.Environ())
 	if err := p.cmd.Start(); err != nil {
 		closeAll(stdin, stdout)
 		return nil, fmt.Errorf("the program cannot be started: %w", errors.Unwrap(err)) // without its path

@@ -69,11 +69,11 @@ func describe(c *config.Config, m *Manifest) experiment {
 }
 
 func (e experiment) identifyPoints() []string {
-	head := fmt.Sprintf("%s\n%s\n%d\n", e.manifest.Build, e.Study.Name, e.Seed)
+	head := fmt.Appendf(nil, "%s\n%s\n%d\n", e.manifest.Build, e.Study.Name, e.Seed)
 	for _, metric := range e.Scored {
 		if p := e.MetricPrograms[metric]; p != nil {
 			name := "metric." + e.Study.Metrics[metric].Name
-			head += name + " " + e.programDefinition(p) + e.manifest.Inputs[name] + "\n"
+			head = fmt.Appendf(head, "%s %s%s\n", name, e.programDefinition(p), e.manifest.Inputs[name])
 		}
 	}
 	// The lines of the keys, in the manifest's order. Only those that vary are
