@@ -3,6 +3,7 @@ package ratings
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/experiments/ranking"
@@ -57,9 +58,9 @@ func (r *Reply) Check(t *study.Trial, program study.Program, x *algos.Sparse) (p
 	for _, name := range r.Functions {
 		switch name {
 		case "predict":
-			p.Predict = askLater(t, program, name)
+			p.Predict = askLater[float32](t, program, name)
 		case "rank":
-			p.Rank = RankBy(askLater(t, program, name), x.Cols)
+			p.Rank = RankBy(askOrder(t, program, x.Cols), x.Cols)
 		default:
 			return p, fmt.Errorf("it has the unknown function %.40q; %s", name, suggest.Hint(name, []string{"predict", "rank"}))
 		}
@@ -74,17 +75,17 @@ func (r *Reply) Check(t *study.Trial, program study.Program, x *algos.Sparse) (p
 const askedCells = 1 << 16
 
 // askLater returns the predictor that calls one of the functions of the program's last fit.
-func askLater(t *study.Trial, program study.Program, function string) Predictor {
+func askLater[F float32 | float64](t *study.Trial, program study.Program, function string) func(rows, columns []int32, out []F) error {
 	type request struct {
 		Call    string  `json:"call"`
 		Rows    []int32 `json:"rows"`
 		Columns []int32 `json:"columns"`
 	}
-	return func(rows, columns []int32, out []float32) error {
+	return func(rows, columns []int32, out []F) error {
 		for from := 0; from < len(rows); from += askedCells {
 			to := min(from+askedCells, len(rows))
 			var reply struct {
-				Values []float32 `json:"values"`
+				Values []F `json:"values"`
 			}
 			if err := t.Ask(program, request{function, rows[from:to], columns[from:to]}, &reply); err != nil {
 				return fmt.Errorf("in %s: %w", function, err)
@@ -95,6 +96,43 @@ func askLater(t *study.Trial, program study.Program, function string) Predictor 
 			copy(out[from:to], reply.Values)
 		}
 		return nil
+	}
+}
+
+// askOrder is askLater for rank, which RankBy asks for whole users.
+func askOrder(t *study.Trial, program study.Program, items int) Predictor {
+	ask := askLater[float64](t, program, "rank")
+	var scores []float64
+	return func(rows, columns []int32, out []float32) error {
+		scores = slices.Grow(scores[:0], len(rows))[:len(rows)]
+		if err := ask(rows, columns, scores); err != nil {
+			return err
+		}
+		t.Untimed(func() {
+			for from := 0; from < len(scores); from += items {
+				keepOrder(out[from:], scores[from:from+items])
+			}
+		})
+		return nil
+	}
+}
+
+// keepOrder writes numbers that are in the same order as the scores, and keeps NaN.
+// Rounding to 32 bits would tie timestamps, or probabilities near 0 or 1.
+func keepOrder(out []float32, scores []float64) {
+	exact := true
+	for i, x := range scores {
+		out[i] = float32(x)
+		exact = exact && float64(out[i]) == x
+	}
+	if exact {
+		return
+	}
+	sorted := slices.Sorted(slices.Values(scores))
+	for i, x := range scores {
+		if place, _ := slices.BinarySearch(sorted, x); !math.IsNaN(x) {
+			out[i] = float32(place)
+		}
 	}
 }
 

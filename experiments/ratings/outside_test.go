@@ -51,7 +51,7 @@ func TestPredictionsAfterTheFitAreChecked(t *testing.T) {
 		`{"value":[0.5,0.5]}`:    `unknown field "value"`,
 	} {
 		trial, got := trialtest.Trial(t), ""
-		err := truth.Guesses(trial, askLater(trial, trialtest.Reply(reply), "predict"), func(_ int, guesses, _ []float32) { got = fmt.Sprint(guesses) })
+		err := truth.Guesses(trial, askLater[float32](trial, trialtest.Reply(reply), "predict"), func(_ int, guesses, _ []float32) { got = fmt.Sprint(guesses) })
 		if err != nil {
 			got = err.Error()
 		}
@@ -85,5 +85,14 @@ func TestAGeneratorsRatingsAreSortedAndChecked(t *testing.T) {
 		if _, err := ask(reply); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v; want %q", reply, err, want)
 		}
+	}
+}
+
+func TestRankMayBeOnAnyScale(t *testing.T) {
+	reply := trialtest.Reply(`{"values":[1000000002,1000000001,1000000002, 1e-70,1e-90,1e-80, 0.5,0.25,4]}`)
+	out := make([]float32, 9)
+	err := RankBy(askOrder(trialtest.Trial(t), reply, 3), 3)(out, 3, []int32{0, 1, 2})
+	if want := []float32{1, 0, 1, 2, 0, 1, 0.5, 0.25, 4}; err != nil || !slices.Equal(out, want) {
+		t.Errorf("got %v, %v; want %v", out, err, want)
 	}
 }

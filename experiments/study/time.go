@@ -61,5 +61,8 @@ func (t *Trial) Timed(work func() error) (err error) {
 	return err
 }
 
+// Untimed does work that is not the method's in the midst of work that is.
+func (t *Trial) Untimed(work func()) { t.account(nil, work) }
+
 // Spent returns the time of the trial's method so far.
 func (t *Trial) Spent() time.Duration { return t.method.total() }

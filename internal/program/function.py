@@ -230,6 +230,8 @@ def as_numbers(name: str, value: Any) -> Any:
     """Return an array, or else lists for JSON if the rows differ in length."""
     if isinstance(value, (list, tuple)) and len({len(row) for row in value if hasattr(row, "__len__")}) > 1:
         return [np.asarray(as_numbers(name, row)).tolist() for row in value]
+    if isinstance(value, np.ndarray) and hasattr(value, "mask"):  # asarray would show what the mask hides
+        value = value.astype(np.float64).filled(np.nan)
     array = np.asarray(value)
     if array.dtype.kind not in "biuf":
         raise Refusal(f'bad answer: "{name}" must hold plain numbers, and is of type {type(value).__name__}')

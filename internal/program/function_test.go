@@ -82,10 +82,11 @@ def fail():
     raise ValueError("SECRET")
 `))
 	for result, want := range map[string]string{
-		"helper()":                 "Python raised LinAlgError at mine.py, line 3",
-		"fail()":                   "Python raised ValueError at mine.py, line 7",
-		"np.zeros(3)":              "must return a dict of its answers by name, not a value of type ndarray",
-		"{'labels': object()}":     `"labels" must hold plain numbers, and is of type object`,
+		"helper()":             "Python raised LinAlgError at mine.py, line 3",
+		"fail()":               "Python raised ValueError at mine.py, line 7",
+		"np.zeros(3)":          "must return a dict of its answers by name, not a value of type ndarray",
+		"{'labels': object()}": `"labels" must hold plain numbers, and is of type object`,
+		"{'labels': np.ma.array([0, 1], mask=[0, 1])}": "labels[1] is not a whole number",
 		"{'seconds': 0}":           `unknown field "seconds"`,
 		"{'rankings': [[0.5],[]]}": "rankings[0][0] is not a whole number",
 	} {

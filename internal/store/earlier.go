@@ -49,6 +49,9 @@ func noteWritten(dir, name string, sum []byte) error {
 func KeepEdited(dir string, messages io.Writer) error {
 	list, _ := os.ReadFile(filepath.Join(dir, PartsDir, writtenFile)) // absent until the first Save
 	sums := map[string][]string{}
+	if HasParts(dir) { // only some runs have these tables, so a file of the name may be the user's
+		sums = map[string][]string{TunedFile: nil, LeftOutFile: nil, ReadingsFile: nil}
+	}
 	for line := range strings.SplitSeq(string(list), "\n") {
 		if sum, name, _ := strings.Cut(line, " "); filepath.IsLocal(name) {
 			sums[name] = append(sums[name], sum)
