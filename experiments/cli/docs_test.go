@@ -1,12 +1,18 @@
 package cli
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+	"image/jpeg"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,35 +25,86 @@ var update = flag.Bool("update", false, "rewrite docs/keys.md")
 
 var (
 	codeBlock = regexp.MustCompile("(?ms)^```(\\w+)(?: title=\"([^\"]+)\")?\n(.*?)^```$")
-	link      = regexp.MustCompile(`\]\(([^)#:]+)[)#]`)
+	link      = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]+))?\)`)
+	heading   = regexp.MustCompile(`(?m)^#+ (.+)$`)
+	notInSlug = regexp.MustCompile(`[^\w -]`)
 )
 
-// TestDocs follows each page in an empty folder: it saves the blocks that have
-// a title, and runs the sh blocks. Every link must lead somewhere.
+// TestDocs follows each page in a folder of stand-ins for the reader's own files:
+// it saves the blocks that have a title, and runs the sh blocks.
 func TestDocs(t *testing.T) {
 	if testing.Short() {
 		t.Skip("runs the whole manual")
 	}
 	t.Parallel()
-	pages, _ := filepath.Glob("../../docs/*.md")
-	for _, page := range append(pages, "../../README.md") {
+	files := standIns(t)
+	for _, page := range manualPages() {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			text, err := os.ReadFile(page)
-			if err != nil {
+			dir := t.TempDir()
+			if err := os.CopyFS(dir, os.DirFS(files)); err != nil {
 				t.Fatal(err)
 			}
-			for _, target := range link.FindAllStringSubmatch(codeBlock.ReplaceAllString(string(text), ""), -1) {
-				if _, err := os.Stat(filepath.Join(filepath.Dir(page), target[1])); err != nil {
-					t.Error(err)
-				}
-			}
-			dir := t.TempDir()
-			for _, block := range codeBlock.FindAllStringSubmatch(string(text), -1) {
+			for _, block := range codeBlock.FindAllStringSubmatch(readPage(t, page), -1) {
 				followBlock(t, dir, block[1], block[2], block[3])
 			}
 		})
 	}
+}
+
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	prose := func(page string) string { return codeBlock.ReplaceAllString(readPage(t, page), "") }
+	for _, page := range manualPages() {
+		for _, found := range link.FindAllStringSubmatch(prose(page), -1) {
+			target, anchor := page, found[2]
+			if found[1] != "" {
+				target = filepath.Join(filepath.Dir(page), found[1])
+			}
+			isAnchor := func(title []string) bool {
+				return anchor == strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-")
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(prose(target), -1), isAnchor) {
+				t.Errorf("%s: %s has no heading #%s", page, target, anchor)
+			}
+		}
+	}
+}
+
+func manualPages() []string {
+	pages, _ := filepath.Glob("../../docs/*.md")
+	return append(pages, "../../README.md", "../../CHANGELOG.md")
+}
+
+func readPage(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// standIns returns a folder with ratings.csv and held-out.csv, table.csv and
+// trace.csv, and two folders of photos.
+func standIns(t *testing.T) string {
+	dir := t.TempDir()
+	for i := range 24 {
+		photo, file := image.NewRGBA(image.Rect(0, 0, 8, 30)), new(bytes.Buffer)
+		shade := color.RGBA{R: uint8(255 * (i % 2)), B: 200, A: 255}
+		draw.Draw(photo, image.Rect(0, 0, 8, 5+i), image.NewUniform(shade), image.Point{}, draw.Src)
+		if err := jpeg.Encode(file, photo, nil); err != nil {
+			t.Fatal(err)
+		}
+		name := fmt.Sprintf("%s/%d.jpg", []string{"beach", "mountains"}[i%2], 100+i/2)
+		writeForSearch(t, filepath.Join(dir, "photos", name), file.Bytes())
+	}
+	followBlock(t, dir, "sh", "", `
+		cbirlab generate incomplete --set data.users_per_cluster=8 --set data.images=10 --out cube
+		cbirlab generate incomplete --set data.ratings=cube/ratings.csv --out .
+		cbirlab generate mmm --set data.images=600 --set data.train_queries=100 --out .`)
+	return dir
 }
 
 func followBlock(t *testing.T, dir, language, title, body string) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -66,6 +67,15 @@ func explainFlag(cmd *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && cmd.Flags().Lookup("set") != nil {
 		if name := unknown.GetSpecifiedName(); slices.Contains(runKeys, name) || strings.Contains(name, ".") {
 			return fmt.Errorf("%w; give a config's key as --set %s=VALUE", err, name)
+		}
+	}
+	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		if number, ok := errors.AsType[*strconv.NumError](err); ok {
+			takes := map[string]string{"ParseInt": "a whole number", "ParseUint": "a whole number from 0", "ParseFloat": "a number", "ParseBool": "true or false"}
+			err = fmt.Errorf("--%s takes %s, and got %q", bad.GetFlag().Name, takes[number.Func], bad.GetValue())
+			if errors.Is(number, strconv.ErrRange) {
+				err = fmt.Errorf("%w, which is too large", err)
+			}
 		}
 	}
 	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())

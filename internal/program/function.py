@@ -45,6 +45,9 @@ class Fields(types.SimpleNamespace):
     def __contains__(self, name: str) -> bool:
         return name in vars(self)
 
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"there is no field {name}; the fields are {', '.join(vars(self))}")
+
 
 class Answer(Fields):
     """What a metric scores."""
@@ -52,7 +55,7 @@ class Answer(Fields):
     def __getattr__(self, name: str) -> Any:
         if name == "rankings":
             raise NeedsRankings
-        raise AttributeError(f"the answer has no {name}; it has {', '.join(vars(self))}")
+        return super().__getattr__(name)
 
 
 @functools.cache
