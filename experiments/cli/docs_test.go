@@ -101,7 +101,7 @@ func standIns(t *testing.T) string {
 		writeForSearch(t, filepath.Join(dir, "photos", name), file.Bytes())
 	}
 	followBlock(t, dir, "sh", "", `
-		cbirlab generate incomplete --set data.users_per_cluster=8 --set data.images=10 --out cube
+		cbirlab generate incomplete --set data.users_per_cluster=10 --set data.images=10 --out cube
 		cbirlab generate incomplete --set data.ratings=cube/ratings.csv --out .
 		cbirlab generate mmm --set data.images=600 --set data.train_queries=100 --out .`)
 	return dir
