@@ -23,6 +23,9 @@ type Sweep struct {
 type OpenOptions struct {
 	Shard       store.Shard // only this shard's
 	TrustStored bool        // none
+	// Within names the result folder that this one belongs to, if it belongs to one.
+	// Outside code that was found to have changed there has changed here too.
+	Within string
 }
 
 // Open reads what dir holds of the plan, and says on Messages what can be
@@ -39,7 +42,7 @@ func (p *Plan) OpenWith(dir string, o OpenOptions) (*Sweep, error) {
 		return nil, err
 	}
 	manifest.Notes = p.notes
-	manifest.KeepRevisions(dir)
+	manifest.KeepRevisions(cmp.Or(o.Within, dir))
 	s := &Sweep{Folder: store.At(dir, p.Config, manifest), plan: p}
 	if err := cmp.Or(s.CheckApart(), p.checkUnchanged()); err != nil {
 		return nil, err

@@ -35,6 +35,7 @@ type readings struct {
 
 // planReadings checks every reading of a sweep, before any of them runs.
 func (f *planFlags) planReadings(cmd *cobra.Command, sweep *experiments.Sweep, reuse experiments.OpenOptions) (*readings, error) {
+	reuse.Within = sweep.Dir
 	r := &readings{cmd: cmd, workers: f.workers, reuse: reuse, dir: filepath.Join(sweep.Dir, readingsDir)}
 	if len(sweep.Config.Choices) == 0 || len(sweep.Config.Claims) == 0 {
 		return r, nil

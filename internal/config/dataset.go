@@ -14,7 +14,7 @@ const DatasetKey = "dataset"
 // Dataset is one [dataset.NAME] table.
 type Dataset struct {
 	Name      string
-	Overrides []Setting // they win over [data] and [sweep]
+	Overrides []Setting // they win over [data]
 	Program   *Program  // nil unless a program generates the data
 }
 

@@ -143,6 +143,9 @@ func (c *Config) CheckEffects() (notes []string, err error) {
 			if unmet := c.unmet(o.Key, &c.Datasets[i]); unmet != nil && !c.isDefault(o.Key, o.Value) {
 				refuse("dataset."+d.Name+"."+shortName(c.Study.Keys[o.Key].Name), explain(unmet), changed)
 			}
+			if len(c.Taken(o.Key)) > 1 { // its rows would show values that it never had
+				refuse("sweep."+c.Study.Keys[o.Key].Name, "on the data set "+d.Name+", which has its own", "; remove one of the two")
+			}
 		}
 	}
 	for method := range c.Methods {

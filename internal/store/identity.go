@@ -168,6 +168,11 @@ func (e experiment) definition(point, runner int, known []string) string {
 		words = append(words, "on a validation split")
 	} else if m.Tuning != nil {
 		words = append(words, fmt.Sprintf("tune=%s tune_sample=%d", m.Tuning, m.Tuning.Sample))
+		for _, metric := range e.Scored { // the direction of one's own metric decides the choice
+			if info := &e.Study.Metrics[metric]; e.MetricPrograms[metric] != nil && info.Better == study.Higher {
+				words = append(words, "for the highest "+info.Name)
+			}
+		}
 	}
 	return strings.Join(append([]string{name}, words...), " ")
 }
