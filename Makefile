@@ -74,13 +74,10 @@ fuzz:
 	@set -e; for package in $$(go list ./...); do for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
 		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; done; done
 
+# BENCH names some comparisons, as in make bench BENCH="search files"; the default is all.
 PYTHON ?= $(CACHE)/peers/bin/python
 bench: $(filter $(CACHE)/%,$(PYTHON))
-	go run ./bench -python $(PYTHON)
-	go run ./bench/ranking -python $(PYTHON)
-	go run ./bench/search -python $(PYTHON)
-	go run ./bench/files -python $(PYTHON)
-	go run ./bench/plugins -python $(PYTHON)
+	go run ./bench -python $(PYTHON) $(BENCH)
 
 $(CACHE)/peers/bin/python:
 	$(CONDA) $(abspath $(CACHE))/peers numpy scikit-learn faiss-cpu pandas pyarrow

@@ -4,59 +4,33 @@ package main
 
 import (
 	_ "embed"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
 //go:embed peers.py
-var script string
+var peersScript string
 
-// A request asks peers.py for one fit.
-type request struct {
-	Path     string `json:"path"`
-	Cols     int    `json:"cols"`
-	K        int    `json:"k"`
-	Restarts int    `json:"restarts"`
-	MaxIter  int    `json:"max_iter"`
-	Seed     uint64 `json:"seed"`
-	peer
-}
+// peers is a running peers.py, which times the other tools.
+type peers struct {
+	Versions   string // of its libraries
+	Executable string // its interpreter
 
-type peer struct {
-	Algorithm string `json:"algorithm"`
-	Type      string `json:"dtype"`
-}
-
-var (
-	faiss  = peer{"faiss", "float32"}
-	scikit = []peer{{"lloyd", "float32"}, {"elkan", "float32"}, {"lloyd", "float64"}, {"elkan", "float64"}}
-)
-
-type answer struct {
-	Seconds float64 // of CPU time
-	Centres []float32
-	elapsed float64 // seconds on the clock, for our fits only
-}
-
-// python is a running peers.py.
-type python struct {
-	versions string
 	command  *exec.Cmd
 	requests io.WriteCloser
 	answers  *json.Decoder
 }
 
-func startPython(interpreter string) (*python, error) {
-	p := &python{command: exec.Command(interpreter, "-c", script)}
-	// Leave OpenBLAS to choose the best code for this processor.
-	p.command.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
-	p.command.Env = append(p.command.Env, "OMP_NUM_THREADS=1")
-	p.command.Stderr = os.Stderr
+func startPeers(python string) (*peers, error) {
+	p := &peers{command: exec.Command(python, "-c", peersScript)}
+	p.command.Env, p.command.Stderr = oneThread(), os.Stderr
 	out, err := p.command.StdoutPipe()
 	if err != nil {
 		return nil, err
@@ -68,23 +42,42 @@ func startPython(interpreter string) (*python, error) {
 		return nil, err
 	}
 	p.answers = json.NewDecoder(out)
-	if p.answers.Decode(&p.versions) != nil {
-		return nil, fmt.Errorf("%s needs scikit-learn and faiss; name another with -python: %w", interpreter, p.stop())
+	if p.answers.Decode(p) != nil {
+		return nil, fmt.Errorf("%s needs scikit-learn, faiss, pandas and pyarrow; name another with -python: %w", python, p.stop())
 	}
 	return p, nil
 }
 
-func (p *python) fit(r request) (a answer, err error) {
-	if err = json.NewEncoder(p.requests).Encode(r); err == nil {
-		err = p.answers.Decode(&a)
-	}
-	if err != nil {
-		return a, fmt.Errorf("no answer from %s: %w", r.Algorithm, err)
-	}
-	return a, nil
+// oneThread returns an environment in which OpenBLAS has one thread, and chooses the
+// best code for this processor.
+func oneThread() []string {
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
+	return append(env, "OMP_NUM_THREADS=1")
 }
 
-func (p *python) stop() error {
+// call runs a function of peers.py, and decodes what it returns into answer.
+func (p *peers) call(answer any, function string, args ...any) error {
+	err := json.NewEncoder(p.requests).Encode([]any{function, args})
+	if err == nil {
+		err = p.answers.Decode(answer)
+	}
+	if err != nil {
+		return fmt.Errorf("no answer from %s in peers.py: %w", function, err)
+	}
+	return nil
+}
+
+func (p *peers) stop() error {
 	_ = p.requests.Close() // Wait reports how the script ended
 	return p.command.Wait()
+}
+
+// save writes an array for peers.py to read, and returns its path.
+func save[T float32 | int32](b *bench, name string, array []T) (string, error) {
+	data, err := binary.Append(nil, binary.LittleEndian, array)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(b.dir, name)
+	return path, os.WriteFile(path, data, 0o600)
 }

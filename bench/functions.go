@@ -1,74 +1,40 @@
-//go:build linux
+//go:build linux || darwin
 
-// Command plugins times a Python method under cbirlab against a plain script that
-// does the same experiment, and prints Markdown tables.
-//
-//	go run ./bench/plugins -python PATH [-quick]
-//
-// The method fills holes with column means. A time is the least CPU time of five
-// runs of the whole command on one worker, with its Python processes, its result
-// folder and its figures. Unless -quick is given, the method then runs on 10
-// million ratings, where the harness's own time and memory are measured.
 package main
 
 import (
 	"bufio"
 	"cmp"
 	_ "embed"
-	"flag"
 	"fmt"
-	"log"
 	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"syscall"
 )
 
 //go:embed means.py
-var script []byte
+var meansScript []byte
 
-// A bench is a folder with the binary, the method and its data.
-type bench struct{ dir, python string }
-
-func main() {
-	python := flag.String("python", "python3", "a Python that has NumPy")
-	quick := flag.Bool("quick", false, "skip the 10 million ratings")
-	flag.Parse()
-	log.SetFlags(0)
-	if err := run(*python, *quick); err != nil {
-		log.Fatal(err)
-	}
-}
-
-func run(python string, quick bool) (err error) {
-	var b bench
-	if b.python, err = exec.LookPath(python); err != nil {
-		return err
-	}
-	if b.python, err = filepath.Abs(b.python); err != nil {
-		return err
-	}
-	if b.dir, err = os.MkdirTemp("", "cbirlab-bench"); err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(b.dir) }()
+// functions times a Python method under cbirlab against a plain script that does
+// the same experiment. The method fills holes with column means. A time is that of
+// the whole command on one worker, with its Python processes, its result folder and
+// its figures.
+func (b *bench) functions() error {
 	if out, err := exec.Command("go", "build", "-o", b.dir, "./cmd/cbirlab").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}
-	err = cmp.Or(os.WriteFile(filepath.Join(b.dir, "means.py"), script, 0o666), b.writeRatings("small.csv", 671, 9066, 100_000))
-	if err != nil {
+	if err := os.WriteFile(filepath.Join(b.dir, "means.py"), meansScript, 0o666); err != nil {
 		return err
 	}
-	if err := b.compare(); err != nil || quick {
-		return err
-	}
-	return b.large()
+	return cmp.Or(b.compareWithScripts(), b.timeLargeRatings())
 }
 
 // writeRatings writes about count ratings from 1 to 5.
-func (b bench) writeRatings(name string, users, items, count int) error {
+func (b *bench) writeRatings(name string, users, items, count int) error {
 	f, err := os.Create(filepath.Join(b.dir, name))
 	if err != nil {
 		return err
@@ -83,9 +49,9 @@ func (b bench) writeRatings(name string, users, items, count int) error {
 }
 
 // harness returns the command that runs a function of means.py under some overrides.
-func (b bench) harness(function string, sets ...string) []string {
+func (b *bench) harness(function string, sets ...string) []string {
 	command := []string{"./cbirlab", "run", "incomplete", "--out", "out", "--workers", "1"}
-	for _, set := range append(sets, "methods=mine", "method.mine.function=means.py:"+function, "method.mine.python="+b.python) {
+	for _, set := range append(sets, "methods=mine", "method.mine.function=means.py:"+function, "method.mine.python="+b.peers.Executable) {
 		command = append(command, "--set", set)
 	}
 	return command
@@ -93,11 +59,11 @@ func (b bench) harness(function string, sets ...string) []string {
 
 // measure returns the least CPU time of some runs of a command, and the peak
 // memory of its largest process.
-func (b bench) measure(runs int, command ...string) (seconds, megabytes float64, err error) {
+func (b *bench) measure(runs int, command ...string) (seconds, megabytes float64, err error) {
 	seconds = math.Inf(1)
 	for range runs {
 		cmd := exec.Command(command[0], command[1:]...)
-		cmd.Dir, cmd.Env = b.dir, append(os.Environ(), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")
+		cmd.Dir, cmd.Env = b.dir, oneThread()
 		out, err := cmd.CombinedOutput()
 		if err = cmp.Or(err, os.RemoveAll(filepath.Join(b.dir, "out"))); err != nil {
 			return 0, 0, fmt.Errorf("%s: %w\n%s", cmd, err, out)
@@ -105,10 +71,16 @@ func (b bench) measure(runs int, command ...string) (seconds, megabytes float64,
 		seconds = min(seconds, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
 		megabytes = float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1000
 	}
+	if runtime.GOOS == "darwin" { // which counts bytes, where Linux counts kilobytes
+		megabytes /= 1000
+	}
 	return seconds, megabytes, nil
 }
 
-func (b bench) compare() error {
+func (b *bench) compareWithScripts() error {
+	if err := b.writeRatings("small.csv", 671, 9066, 100_000); err != nil {
+		return err
+	}
 	cube := b.harness("filled", "repeats=30", "data.clusters=6", "data.users_per_cluster=30", "sweep.data.missing={from=0.1,to=0.9,step=0.1}")
 	ratings := b.harness("predicted", "repeats=5", "data.ratings=small.csv")
 	fmt.Println("| work | a plain script, s | cbirlab, s | cbirlab ÷ script |\n|---|--:|--:|--:|")
@@ -120,7 +92,7 @@ func (b bench) compare() error {
 		{"100,000 ratings of 671 × 9,066, 5 splits, with `predict`; the script fills the table", []string{"small.csv", "filled"}, ratings},
 		{"The same; the script too calls `predict`", []string{"small.csv", "predicted"}, ratings},
 	} {
-		plain, _, plainErr := b.measure(5, append([]string{b.python, "means.py"}, job.plain...)...)
+		plain, _, plainErr := b.measure(5, append([]string{b.peers.Executable, "means.py"}, job.plain...)...)
 		ours, _, err := b.measure(5, job.harness...)
 		if err = cmp.Or(plainErr, err); err != nil {
 			return err
@@ -130,9 +102,9 @@ func (b bench) compare() error {
 	return nil
 }
 
-// large takes the time of a trial from two runs that differ only in their repeats.
+// timeLargeRatings takes the time of a trial from two runs that differ only in their repeats.
 // It includes the method, so it is an upper bound on what the harness adds.
-func (b bench) large() error {
+func (b *bench) timeLargeRatings() error {
 	if err := b.writeRatings("large.csv", 70_000, 10_000, 10_000_000); err != nil {
 		return err
 	}
