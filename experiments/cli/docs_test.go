@@ -138,18 +138,30 @@ func TestKeyReferenceIsCurrent(t *testing.T) {
 	const path = "../../docs/keys.md"
 	var b strings.Builder
 	b.WriteString("# Keys, methods and metrics\n\nGenerated from the studies' declarations by `make generate`. `cbirlab list STUDY` prints the same.\n")
-	for _, s := range experiments.Studies() {
+	studies := experiments.Studies()
+	sections := reference(studies[0])
+	first := slices.Concat(sections[:]...)
+	for n, s := range studies {
 		fmt.Fprintf(&b, "\n## %s\n\n%s.\n", s.Name, strings.ToUpper(s.About[:1])+s.About[1:])
 		for _, section := range reference(s) {
+			var shared []string
 			b.WriteString("\n")
 			for i, row := range section {
+				repeated := n > 0 && i > 0 && slices.ContainsFunc(first, func(r []string) bool { return slices.Equal(r, row) })
 				if i > 0 {
 					row[0] = "`" + row[0] + "`"
+				}
+				if repeated {
+					shared = append(shared, row[0])
+					continue
 				}
 				fmt.Fprintf(&b, "| %s |\n", strings.NewReplacer("|", `\|`, "\t", " | ").Replace(strings.Join(row, "\t")))
 				if i == 0 {
 					fmt.Fprintf(&b, "|%s\n", strings.Repeat("---|", len(row)))
 				}
+			}
+			if len(shared) > 0 {
+				fmt.Fprintf(&b, "\nIt shares these with [`%s`](#%[1]s): %s.\n", studies[0].Name, strings.Join(shared, ", "))
 			}
 		}
 	}

@@ -93,10 +93,18 @@ func (c *checkedWriter) Write(p []byte) (int, error) {
 
 func init() { cobra.AddTemplateFunc("build", store.Build) }
 
+const about = `cbirlab runs experiments on recommendation and image retrieval. It reruns two
+papers, on soft queries and on the Markov Model Mediator, and compares your own
+methods on your own data.
+
+An experiment is described by a CONFIG, which is a TOML file or the name of one
+that is built in. "cbirlab list" names those, and "cbirlab show" prints one to edit.`
+
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "cbirlab",
 		Short:         "Experiments on soft queries and Markov Model Mediator image retrieval",
+		Long:          about,
 		Example:       "  cbirlab reproduce\n  cbirlab show incomplete > mine.toml\n  cbirlab run mine.toml --set repeats=3",
 		Version:       store.Version(),
 		SilenceErrors: true,

@@ -68,6 +68,6 @@ and TREC's run.txt and qrels.txt for a ranking. An existing file is never change
 }
 
 func trialFlags(cmd *cobra.Command, point, repeat *int) {
-	cmd.Flags().IntVar(point, "point", 0, "the sweep point, counted from 0 in the order of trials.csv")
+	cmd.Flags().IntVar(point, "point", 0, "the sweep point or data set, counted from 0 in the order of trials.csv")
 	cmd.Flags().IntVar(repeat, "repeat", 0, "the repeat, counted from 0")
 }

@@ -9,7 +9,7 @@ import (
 
 var metrics = append([]Metric{
 	{MetricInfo: study.MetricInfo{Name: "quality", Label: "Prediction quality", Unit: "cosine", Better: study.Higher, Floor: 1e-4,
-		Help: "Eq. 2 between the answer and the user's true memberships; synthetic data only"}, Score: quality},
+		Help: "Eq. 2 between the answer and the user's true memberships; simulated data only"}, Score: quality},
 	{MetricInfo: study.MetricInfo{Name: "rmse", Label: "RMSE of hidden cells", Unit: "share of range", Better: study.Lower, Floor: 1e-4,
 		Help: "root mean squared error over the hidden or held-out cells, on a scale of 0 to 1"}, Score: measured(rmse)},
 	{MetricInfo: study.MetricInfo{Name: "quality_hidden", Label: "Quality on hidden cells", Unit: "cosine", Better: study.Higher, Floor: 1e-4,
@@ -17,7 +17,7 @@ var metrics = append([]Metric{
 	{MetricInfo: study.MetricInfo{Name: "improvement", Label: "Improvement over CIR", Unit: "%", Better: study.Higher, Floor: 0.01,
 		Help: "Eq. 4: the gain in quality over CIR; on real ratings, in quality_hidden"}, Score: measured(improvement)},
 	{MetricInfo: study.MetricInfo{Name: "storage", Label: "Storage", Unit: "% of the cube", Better: study.Lower, Floor: 0.01,
-		Help: "representatives and trust lists against every user's cells; synthetic data only"}, Score: storage},
+		Help: "representatives and trust lists against every user's cells; simulated data only"}, Score: storage},
 }, ratings.Metrics(scoring)...)
 
 func scoring(t *study.Trial, a *Answer, truth *Truth) (*ratings.Scoring, error) {

@@ -73,7 +73,7 @@ func (s *Settings) keys() []study.Key {
 		study.Int(&s.model.ImputeK, "model.impute_k", 1, 100_000, "clusters with which EICI fills the holes; auto is data.clusters, or 6 on real ratings").OrAuto(),
 		study.Int(&s.model.Trust.Trusted, "model.trusted", 0, 100_000, "representatives that a user trusts, if there are as many").Labelled("Trusted representatives"),
 		study.Float(&s.model.Trust.Selectivity, "model.selectivity", 0, 1, "share of the representatives that a user knows and chooses among").Labelled("Selectivity (share of representatives)"),
-		study.Int(&s.model.Trust.Terms, "model.terms", 0, soft.MaxTerms, "fuzzy terms in a perception standard; 0 keeps exact numbers").Labelled("Fuzzy terms"),
+		study.Int(&s.model.Trust.Terms, "model.terms", 0, soft.MaxTerms, "words, such as low and high, to which grades are rounded; 0 keeps exact numbers").Labelled("Fuzzy terms"),
 		study.Choice(&s.model.Closeness, "model.closeness", "cells over which a user is compared with a representative",
 			algos.CompletedCloseness, algos.ObservedCloseness),
 	}, ratings.KMeansKeys(&s.model.Cluster), ratings.EICIKeys(&s.model.Cluster))
