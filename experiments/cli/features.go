@@ -49,11 +49,7 @@ What it needs for that is kept in a hidden file beside the table.`,
 }
 
 func (f *featuresFlags) run(cmd *cobra.Command, path string) error {
-	err := cmp.Or(checkColourFloor(f.colourFloor), checkWorkers(f.workers), checkOutput("--out", f.out, path))
-	if err == nil {
-		err = checkOwnTable(f.out)
-	}
-	if err != nil {
+	if err := cmp.Or(checkColourFloor(f.colourFloor), checkWorkers(f.workers), checkOutput("--out", f.out, path), checkOwnTable(f.out)); err != nil {
 		return err
 	}
 	folder, err := photos.FindPhotos(path)
@@ -76,7 +72,8 @@ func (f *featuresFlags) run(cmd *cobra.Command, path string) error {
 	if f.out == "" {
 		return failed(errors.Join(table.Write(cmd.OutOrStdout()), unreadable))
 	}
-	if err = replace.File(f.out, table.Write); err == nil {
+	err = replace.File(f.out, table.Write)
+	if err == nil {
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s; %d measured, %d unchanged\n", f.out, delimited.Count(len(raw), "photo"), len(raw)-folder.Reused, folder.Reused)
 	}
 	return failed(errors.Join(err, unreadable))

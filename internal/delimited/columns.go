@@ -1,11 +1,9 @@
 package delimited
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 )
@@ -54,8 +52,9 @@ func (c Column) In(cells []string) int {
 		cell = Fold(cell)
 		for i, name := range c {
 			ending, ok := strings.CutPrefix(cell, name)
-			if j := slices.Index(endings, ending); ok && j >= 0 && (best < 0 || i*len(endings)+j < bestRank) {
-				best, bestRank = at, i*len(endings)+j
+			rank := i*len(endings) + slices.Index(endings, ending)
+			if ok && slices.Contains(endings, ending) && (best < 0 || rank < bestRank) {
+				best, bestRank = at, rank
 			}
 		}
 	}
@@ -199,94 +198,4 @@ func (r *Reader) Require(columns []Column, taken ...int) []int {
 		r.Refuse(fmt.Sprintf("expected %s, and cannot tell which column is %s", strings.Join(roles, ","), roles[i]), advice+".")
 	}
 	return at
-}
-
-// NoteUnused says in the description which columns were not read.
-func (r *Reader) NoteUnused(taken ...int) {
-	var unused []string
-	for _, col := range r.Others(taken...) {
-		unused = append(unused, r.Label(col))
-	}
-	if unused != nil {
-		r.Note("not used: %s", abridged(unused, 6))
-	}
-}
-
-// Label names a column in a message.
-func (r *Reader) Label(col int) string {
-	if col < len(r.Names) && r.Names[col] != "" {
-		return fmt.Sprintf("column %d (%.40q)", col+1, r.Names[col])
-	}
-	return fmt.Sprintf("column %d", col+1)
-}
-
-func abridged(parts []string, most int) string {
-	if len(parts) > most {
-		parts = append(parts[:most-1:most-1], "...", parts[len(parts)-1])
-	}
-	return strings.Join(parts, ", ")
-}
-
-// Refuse stops the reading of a table whose columns are in doubt. It shows them,
-// and then each line of advice.
-func (r *Reader) Refuse(cause string, advice ...string) {
-	if r.width == 1 && r.separator != "" {
-		r.Fail(-1, "found one column; separate the cells by commas, tabs, semicolons, spaces or ::")
-	}
-	cells, lead := r.Names, "Its columns are"
-	if cells == nil {
-		lead = "It has no header, and its first row is"
-		if len(r.Head) > 0 {
-			cells = r.Head[0].Cells
-		}
-	}
-	var listed []string
-	for col, cell := range cells {
-		listed = append(listed, fmt.Sprintf("%d: %.40q", col+1, cell))
-	}
-	r.Fail(-1, "%s", strings.Join(append([]string{cause, lead + " " + abridged(listed, 12) + "."}, advice...), "\n  "))
-}
-
-// Example returns a flag that gives each column its place. Those with none take
-// the remaining columns in order, so the user must check it.
-func (r *Reader) Example(columns []Column, at []int, taken ...int) string {
-	free := r.Others(slices.Concat(at, taken)...)
-	var parts []string
-	for i, c := range columns {
-		col := at[i]
-		if col < 0 && len(free) > 0 {
-			col, free = free[0], free[1:]
-		}
-		parts = append(parts, c[0]+"="+r.Spell(col))
-	}
-	return r.opt.Flag + " " + strings.Join(parts, ",")
-}
-
-// plainName matches a name that needs no quotes in a shell or in Options.Columns.
-var plainName = regexp.MustCompile(`^[A-Za-z_][\w:-]{0,39}$`)
-
-// Spell returns columns, in rising order, as Options.Columns takes them. -1 is none.
-func (r *Reader) Spell(cols ...int) string {
-	one := func(col int) string {
-		if col < 0 {
-			return none
-		}
-		if col < len(r.Names) && plainName.MatchString(r.Names[col]) && r.Names[col] != none && named(r.Names, r.Names[col]) == col {
-			return r.Names[col]
-		}
-		return strconv.Itoa(col + 1)
-	}
-	var spans []string
-	for from, to := 0, 0; from < len(cols); from = to + 1 {
-		to = from
-		for to+1 < len(cols) && cols[to+1] == cols[to]+1 {
-			to++
-		}
-		span := one(cols[from])
-		if to > from {
-			span += ".." + one(cols[to])
-		}
-		spans = append(spans, span)
-	}
-	return cmp.Or(strings.Join(spans, "+"), none)
 }

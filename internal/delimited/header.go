@@ -1,7 +1,6 @@
 package delimited
 
 import (
-	"math"
 	"slices"
 	"strings"
 )
@@ -25,9 +24,10 @@ func (r *Reader) Header(isHeader func(first []string) bool, columns ...Column) {
 
 func (r *Reader) seekHeader(isHeader func(first []string) bool, columns []Column) bool {
 	if names := r.told.names(); len(names) > 0 {
-		if !r.seek(func(cells []string) bool {
+		hasAll := func(cells []string) bool {
 			return !slices.ContainsFunc(names, func(name string) bool { return named(cells, name) < 0 })
-		}) {
+		}
+		if !r.seek(hasAll) {
 			r.skipTitles() // Place will say which name is missing
 		}
 		return true
@@ -117,6 +117,7 @@ func (r *Reader) TakeHeader() {
 func (r *Reader) cleanNames() {
 	for i, name := range r.Names {
 		r.Names[i] = strings.TrimSpace(name)
+		// These are what pandas and R's readr call a column of row names.
 		if strings.HasPrefix(name, "Unnamed: ") || strings.HasPrefix(name, "__index_level_") || i == 0 && (name == "...1" || name == "index") {
 			r.Names[i] = ""
 		}
@@ -135,49 +136,4 @@ func (r *Reader) hasRowNames() bool {
 	return (r.separator != "," || r.quotesFirst) && r.Unique(1, 0) &&
 		r.Any(1, n, func(cell string) bool { return cell != "" }) &&
 		!slices.ContainsFunc(r.Head[1:], func(row Row) bool { return len(row.Cells) != n+1 })
-}
-
-// AllText reports whether a column of Head[from:] has text and no numbers.
-func (r *Reader) AllText(from, col int) bool {
-	return r.Any(from, col, IsText) && !r.Any(from, col, IsNumber)
-}
-
-// Unique reports whether a column has no value twice in Head[from:].
-func (r *Reader) Unique(from, col int) bool {
-	seen := map[string]bool{}
-	return !r.Any(from, col, func(cell string) bool {
-		before := seen[cell]
-		seen[cell] = true
-		return before
-	})
-}
-
-// Any reports whether test holds for some cell of a column in Head[from:].
-func (r *Reader) Any(from, col int, test func(cell string) bool) bool {
-	return slices.ContainsFunc(r.Head[from:], func(row Row) bool { return col < len(row.Cells) && test(row.Cells[col]) })
-}
-
-// CountIf returns how many cells of a column in Head[from:] pass a test.
-func (r *Reader) CountIf(from, col int, test func(cell string) bool) (n int) {
-	for _, row := range r.Head[from:] {
-		if col < len(row.Cells) && test(row.Cells[col]) {
-			n++
-		}
-	}
-	return n
-}
-
-// Numbers returns the cell of a column in each row of Head, with NaN for one
-// that is no number.
-func (r *Reader) Numbers(col int) []float64 {
-	numbers := make([]float64, len(r.Head))
-	for i, row := range r.Head {
-		numbers[i] = math.NaN()
-		if col < len(row.Cells) {
-			if x, ok := r.marks.parse(row.Cells[col]); ok {
-				numbers[i] = x
-			}
-		}
-	}
-	return numbers
 }

@@ -1,11 +1,11 @@
 package delimited
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
@@ -16,6 +16,7 @@ import (
 type parquetRows struct {
 	packed, given int64
 	columns       []parquetColumn // in the schema's order
+	index         pandasIndex
 	groups        []parquet.RowGroup
 	group         parquet.Rows // the one being read, or nil
 	left          int64        // its rows that are yet to come
@@ -43,26 +44,23 @@ func (r *Reader) openParquet(in *io.SectionReader) (err error) {
 	if err := checkPages(in, file.Metadata()); err != nil {
 		return err
 	}
-	p := &parquetRows{packed: in.Size(), groups: file.RowGroups()}
+	p := &parquetRows{packed: in.Size(), groups: file.RowGroups(), index: readPandasIndex(file)}
 	p.addColumns(file.Root())
 	if len(p.columns) == 0 || len(p.columns) > maxColumns {
 		return fmt.Errorf("the file has %d columns; the limit is %d", len(p.columns), maxColumns)
 	}
-	// pandas stores a table's index last, and writes it first in a CSV.
-	var pandas struct {
-		Index []any `json:"index_columns"`
+	// The index comes first, as it does in a CSV file.
+	if p.index.Name != "" {
+		r.Names = []string{p.index.Name}
 	}
-	if text, ok := file.Lookup("pandas"); ok {
-		_ = json.Unmarshal([]byte(text), &pandas) // without it, the columns keep their order
-	}
-	for _, index := range []bool{true, false} {
+	for _, inIndex := range []bool{true, false} {
 		for i, c := range p.columns {
-			if slices.Contains(pandas.Index, any(c.name)) == index {
+			if slices.Contains(p.index.columns, c.name) == inIndex {
 				p.columns[i].place, r.Names = len(r.Names), append(r.Names, c.name)
 			}
 		}
 	}
-	p.cells, p.ends = make([]string, len(p.columns)), make([]int, len(p.columns)+1)
+	p.cells, p.ends = make([]string, len(r.Names)), make([]int, len(p.columns)+1)
 	p.batch = make([]parquet.Row, 1)
 	if !slices.ContainsFunc(p.columns, func(c parquetColumn) bool { return c.list }) {
 		p.batch = make([]parquet.Row, 1+4096/len(p.columns))
@@ -143,6 +141,9 @@ func (p *parquetRows) row() (row Row, err error) {
 		text := string(p.text)
 		for i := range p.columns {
 			p.cells[p.columns[i].place] = text[p.ends[i]:p.ends[i+1]]
+		}
+		if p.index.Name != "" {
+			p.cells[0] = strconv.FormatInt(p.index.Start+int64(p.line-1)*p.index.Step, 10)
 		}
 		row.Cells = p.cells
 	}

@@ -7,9 +7,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
-	"strings"
 )
+
+// Row is one row of a file.
+type Row struct {
+	Line  int
+	Cells []string
+}
 
 // Reader reads the rows of one table. Its caller first calls Header, then finds
 // its columns, and then calls Next for each row.
@@ -73,7 +77,8 @@ func (r *Reader) start(in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if r.told, err = r.opt.parseColumns(); err != nil {
+	r.told, err = r.opt.parseColumns()
+	if err != nil {
 		return err
 	}
 	r.unit, r.marks = "line", decimalMarks{point: true}
@@ -81,7 +86,8 @@ func (r *Reader) start(in io.Reader) error {
 		return cmp.Or(r.err, fmt.Errorf("%s: %w", r.name, err))
 	}
 	var last Row
-	if r.Head, last, err = sample(r.next); err != nil {
+	r.Head, last, err = sample(r.next)
+	if err != nil {
 		// A fault among the first rows would confuse what is inferred from them.
 		r.stop(last.Line, err)
 		r.next = func() (Row, error) { return last, err }
@@ -133,7 +139,8 @@ func (r *Reader) Next() bool {
 		r.Row, r.Head = r.Head[0], r.Head[1:]
 	} else {
 		var err error
-		if r.Row, err = r.next(); err != nil {
+		r.Row, err = r.next()
+		if err != nil {
 			r.stop(r.Line, err)
 			return false
 		}
@@ -197,57 +204,5 @@ func (r *Reader) Fail(col int, format string, args ...any) {
 	}
 }
 
-// Note adds to what Describe says.
-func (r *Reader) Note(format string, args ...any) {
-	r.notes = append(r.notes, fmt.Sprintf(format, args...))
-}
-
 // Err returns the error that stopped the reading, if any.
 func (r *Reader) Err() error { return r.err }
-
-// ErrorAt returns an error that names the file, the line unless it is 0, and
-// the column unless it is negative.
-func (r *Reader) ErrorAt(line, col int, format string, args ...any) error {
-	place := r.name
-	if line > 0 {
-		place += ", " + r.Where(line)
-	}
-	if col >= 0 {
-		place += ", " + r.Label(col)
-	}
-	return fmt.Errorf("%s: %s", place, fmt.Sprintf(format, args...))
-}
-
-// Where names a line in a message: "line 3" of text, or "row 3" of other formats.
-func (r *Reader) Where(line int) string { return fmt.Sprint(r.unit, " ", line) }
-
-// Describe returns one line that names the file, says what was found in it, and
-// adds what the reader inferred.
-func (r *Reader) Describe(format string, args ...any) string {
-	notes := append([]string{fmt.Sprintf(format, args...)}, r.notes...)
-	if r.Names == nil && !r.Matrix {
-		notes = append(notes, "no header")
-	}
-	if r.titles > 0 {
-		notes = append(notes, "skipped "+Count(r.titles, "title row"))
-	}
-	return r.name + ": " + strings.Join(notes, "; ")
-}
-
-// Count returns text such as "1 user" or "12,000 users".
-func Count(n int, noun string) string {
-	digits := []byte(fmt.Sprint(n))
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = slices.Insert(digits, i, ',')
-	}
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	case strings.HasSuffix(noun, "y"):
-		noun = noun[:len(noun)-1] + "ies"
-	default:
-		noun += "s"
-	}
-	return string(digits) + " " + noun
-}

@@ -162,8 +162,9 @@ func (s *splitter) withQuotes(line string) error {
 	lines := strings.Split(line, "\n")
 	for i, cell := range cells {
 		// Blanks at the ends count only inside quotes.
-		first, _ := s.quoted.FieldPos(0)
-		if y, x := s.quoted.FieldPos(i); !strings.HasPrefix(lines[y-first][x-1:], `"`) {
+		firstLine, _ := s.quoted.FieldPos(0)
+		line, column := s.quoted.FieldPos(i)
+		if !strings.HasPrefix(lines[line-firstLine][column-1:], `"`) {
 			cell = strings.TrimSpace(cell)
 		}
 		if s.separator == "::" {
@@ -187,7 +188,8 @@ func sniff(head string) string {
 		_, run := longestRun(rows)
 		if separator == " " {
 			run = (run + 1) / 2 // spaces are common inside cells
-			if whole := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return len(row.Cells) > 1 }); 2*len(whole) > len(rows) {
+			unsplit := slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return len(row.Cells) > 1 })
+			if 2*len(unsplit) > len(rows) {
 				continue // it is one column of names
 			}
 		}
@@ -196,39 +198,4 @@ func sniff(head string) string {
 		}
 	}
 	return best
-}
-
-// sampleRows is how many rows decide a file's separator, header and layout.
-const sampleRows = 200
-
-// Row is one row of a file.
-type Row struct {
-	Line  int
-	Cells []string
-}
-
-// sample reads the first rows. If an error stops it, last holds that line.
-func sample(next rows) (head []Row, last Row, err error) {
-	for cells := 0; len(head) < sampleRows && cells < 4*maxColumns; cells += len(last.Cells) {
-		if last, err = next(); err != nil {
-			break
-		}
-		head = append(head, Row{last.Line, slices.Clone(last.Cells)})
-	}
-	return head, last, err
-}
-
-// longestRun finds the longest run of rows with the same number of cells, two
-// or more. Of equal runs it takes the last, since titles come first.
-func longestRun(rows []Row) (width, length int) {
-	run := 0
-	for i, row := range rows {
-		if run++; i > 0 && len(row.Cells) != len(rows[i-1].Cells) {
-			run = 1
-		}
-		if len(row.Cells) > 1 && run >= length {
-			width, length = len(row.Cells), run
-		}
-	}
-	return width, length
 }

@@ -135,7 +135,8 @@ func sheetRows(book *excelize.File, name string, packed int64) rows {
 		for failed == nil && sheet.Next() {
 			line++
 			row.Line = line
-			if row.Cells, failed = sheet.Columns(excelize.Options{RawCellValue: true}); failed != nil {
+			row.Cells, failed = sheet.Columns(excelize.Options{RawCellValue: true})
+			if failed != nil {
 				break
 			}
 			size := int64(len(row.Cells))

@@ -70,8 +70,8 @@ func (p *part) axes() (x, y *axis) {
 			}
 		}
 	}
-	// Errors and costs are compared by ratio; a score near its floor is not.
-	// Times always are: their intervals are wide, and would reach below zero.
+	// Errors and costs get a log axis if they span decades. Times always do, since
+	// their intervals are wide and would reach below zero.
 	byRatio := func(metric int, sorted []float64) bool {
 		return p.table.IsSeconds(metric) || p.table.Config.Study.Metrics[metric].Better == study.Lower && spansDecades(sorted)
 	}
@@ -189,7 +189,7 @@ func (a *axis) ticks(length, room vg.Length) []plot.Tick {
 		}
 		first := math.Ceil(a.low / step)
 		for i := 0.0; (first+i)*step <= a.high && i < 4*count; i++ {
-			x := (first+i)*step + 0
+			x := (first+i)*step + 0 // never -0
 			label := tickLabel(x)
 			if step < 1 && step >= 1e-5 && math.Abs(x) < 1e7 { // 0.90 beside 0.95
 				label = strings.ReplaceAll(strconv.FormatFloat(x, 'f', -magnitude(1.01*step), 64), "-", "−")
@@ -204,9 +204,11 @@ func (a *axis) ticks(length, room vg.Length) []plot.Tick {
 func (a *axis) logTicks(count float64) []plot.Tick {
 	var ticks []plot.Tick
 	add := func(x float64, labelled bool) {
-		if x >= a.low && x <= a.high && labelled {
+		switch {
+		case x < a.low || x > a.high:
+		case labelled:
 			ticks = append(ticks, plot.Tick{Value: x, Label: tickLabel(x)})
-		} else if x >= a.low && x <= a.high {
+		default:
 			ticks = append(ticks, plot.Tick{Value: x})
 		}
 	}

@@ -83,7 +83,8 @@ func (p *part) grid(f *Figure) Grid {
 		}
 	}
 	for _, pan := range p.panels {
-		if heading := f.heading(pan); len(p.panels) == 1 && pan.title == "" {
+		heading := f.heading(pan)
+		if len(p.panels) == 1 && pan.title == "" {
 			g.Title = strings.TrimSpace(heading + " " + g.Title)
 		} else {
 			g.Rows = append(g.Rows, Row{heading})

@@ -92,7 +92,8 @@ func (s *sheet) panels(f *Figure) {
 			if !oneUp {
 				s.write(upLabel(fr, 1), vg.Point{X: left, Y: top - height/2}, s.size, draw.XCenter, math.Pi/2, 0x000000)
 			}
-			if lines := s.wrap(fr.across.label, s.size, width+10); !oneAcross {
+			if !oneAcross {
+				lines := s.wrap(fr.across.label, s.size, width+10)
 				s.write(lines, vg.Point{X: area.Min.X + width/2, Y: bottom}, s.size, draw.XCenter, 0, 0x000000)
 				bottom -= vg.Length(len(lines))*s.leading + 2
 			}
@@ -104,7 +105,8 @@ func (s *sheet) panels(f *Figure) {
 	if oneUp {
 		s.write(upLabel(frames[0], rows), vg.Point{X: edge, Y: (first.Max.Y + last.Min.Y) / 2}, s.size, draw.XCenter, math.Pi/2, 0x000000)
 	}
-	if lines := s.wrap(frames[0].across.label, s.size, s.width-edge-first.Min.X); oneAcross {
+	if oneAcross {
+		lines := s.wrap(frames[0].across.label, s.size, s.width-edge-first.Min.X)
 		s.write(lines, vg.Point{X: (first.Min.X + s.width - edge) / 2, Y: 3 - s.height}, s.size, draw.XCenter, 0, 0x000000)
 		s.height += vg.Length(len(lines))*s.leading - 2
 	}

@@ -63,7 +63,7 @@ func place(t *table.Table, spec config.Figure, shared []config.Dimension) *part 
 	}
 	p.series, p.panel = named(spec.Series...), named(spec.Panel...)
 
-	// One value makes no axis: the methods are compared at it.
+	// If x has only one value, the methods take its place along the axis.
 	x := take(func(s span) bool {
 		return s.Dimension == spec.X && (len(s.places) > 1 || s.IsMethod() || !slices.ContainsFunc(free, span.IsMethod))
 	})
@@ -136,8 +136,8 @@ func positions(t *table.Table, axis int, metrics ...int) map[int]bool {
 		for method := range c.Methods {
 			for _, run := range t.Runs(point, method) {
 				for _, s := range run.Scores {
-					if at := int(s.At[axis]); slices.Contains(metrics, int(s.Metric)) && !found[at] {
-						found[at] = true
+					if slices.Contains(metrics, int(s.Metric)) {
+						found[int(s.At[axis])] = true
 					}
 				}
 			}

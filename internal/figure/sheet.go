@@ -31,7 +31,7 @@ type sheet struct {
 
 func (s *sheet) draw(on vg.CanvasSizer) {
 	c := draw.New(on)
-	if _, isWhite := on.(outlined); !isWhite {
+	if _, isPNG := on.(outlined); !isPNG { // a PNG starts out white
 		c.SetColor(rgb(0xFFFFFF))
 		c.Fill(c.Path())
 	}

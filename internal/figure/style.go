@@ -140,7 +140,8 @@ func (s style) mark(c draw.Canvas, radius vg.Length, at ...vg.Point) {
 				r *= vg.Length(m.inner)
 			}
 			sin, cos := math.Sincos((m.angle/180 + 2*float64(i)/m.corners) * math.Pi)
-			if corner := centre.Add(vg.Point{X: r * vg.Length(cos), Y: r * vg.Length(sin)}); i == 0 {
+			corner := centre.Add(vg.Point{X: r * vg.Length(cos), Y: r * vg.Length(sin)})
+			if i == 0 {
 				path.Move(corner)
 			} else {
 				path.Line(corner)

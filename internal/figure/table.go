@@ -173,7 +173,8 @@ func (t *Table) spell(p *part) {
 	largest := map[int]float64{}
 	for _, r := range t.rows {
 		for i, e := range r.entries {
-			if metric := t.columns[i].metric; e.value.N > 0 {
+			if e.value.N > 0 {
+				metric := t.columns[i].metric
 				largest[metric] = max(largest[metric], math.Abs(e.value.Mean))
 			}
 		}
@@ -181,7 +182,8 @@ func (t *Table) spell(p *part) {
 	for _, r := range t.rows {
 		for i := range r.entries {
 			e, decimals := &r.entries[i], p.spec.Decimals
-			if size := largest[t.columns[i].metric]; decimals == study.Auto {
+			if decimals == study.Auto {
+				size := largest[t.columns[i].metric]
 				decimals = max(min(4, decimalsFor(size, 4)), decimalsFor(size, 2))
 			}
 			e.text = "–"
@@ -274,12 +276,4 @@ func (t *Table) caption(p *part, tested stats.Over) string {
 			betterMark, p.methodLabel(c.Baseline), worseMark, stats.Alpha, tested.Text(c)))
 	}
 	return strings.Join(strings.Fields(strings.Join(append(sentences, p.spec.Note, p.table.Shortfall()), " ")), " ")
-}
-
-// meansKey says how to read means that are shown without their intervals.
-func meansKey(c *config.Config) string {
-	if c.Repeats == 1 {
-		return "One repeat."
-	}
-	return fmt.Sprintf("Means of %d repeats.", c.Repeats)
 }

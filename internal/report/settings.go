@@ -67,7 +67,8 @@ func (s speller) methods() (all []setting) {
 		about = append(about, s.overrides(m.Overrides)...)
 		for own, v := range m.Own {
 			k := &s.Study.Methods[m.Base].Keys[own]
-			if swept := s.Study.Key("method."+m.Name+"."+k.Name) >= 0; !swept && !m.Tunes(k.Name) {
+			swept := s.Study.Key("method."+m.Name+"."+k.Name) >= 0
+			if !swept && !m.Tunes(k.Name) {
 				about = append(about, k.Name+" = "+s.value(k, v))
 			}
 		}

@@ -1,10 +1,7 @@
 package dataset
 
 import (
-	"hash/maphash"
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
@@ -75,7 +72,11 @@ var (
 // firstIDs returns the column that holds the rows' ids if none is named for them:
 // the first, unless that numbers the rows as pandas does and ids follow it.
 func firstIDs(r *delimited.Reader) int {
-	if len(r.Names) > 1 && r.Names[0] == "" && (delimited.ID.In(r.Names) == 1 || !r.Any(0, 0, delimited.IsText) && r.AllText(0, 1) && r.Unique(0, 1) && databaseColumn.In(r.Names) != 1) {
+	if len(r.Names) < 2 || r.Names[0] != "" {
+		return 0
+	}
+	looksLikeIDs := !r.Any(0, 0, delimited.IsText) && r.AllText(0, 1) && r.Unique(0, 1) && databaseColumn.In(r.Names) != 1
+	if looksLikeIDs || delimited.ID.In(r.Names) == 1 {
 		return 1
 	}
 	return 0
@@ -92,72 +93,5 @@ func checkNames(r *delimited.Reader, cols []int) {
 			r.Fail(col, "the column has no name")
 		}
 		seen[name] = col
-	}
-}
-
-// imageRows reads a column in which each image must stand once.
-type imageRows struct {
-	ids   []string // as they are spelt, since they may name files
-	lines []int
-}
-
-// read adds the image of the current row.
-func (m *imageRows) read(r *delimited.Reader, col int) {
-	m.ids, m.lines = append(m.ids, strings.Clone(r.ID(col))), append(m.lines, r.Line)
-	checkLimit(r, len(m.ids), maxIDs, "image")
-	checkNotRounded(r, col, r.Cell(col))
-}
-
-// check returns an error if there are no images, or if one stands twice. Sorted
-// hashes clear a million ids several times faster than a map does.
-func (m *imageRows) check(r *delimited.Reader, col int) error {
-	if r.Err() != nil || len(m.ids) == 0 {
-		return r.ErrorAt(0, -1, "found no images")
-	}
-	seed, hashes := maphash.MakeSeed(), make([]uint64, len(m.ids))
-	for i, id := range m.ids {
-		hashes[i] = maphash.String(seed, composed(id))
-	}
-	slices.Sort(hashes)
-	if len(slices.Compact(hashes)) == len(m.ids) {
-		return nil
-	}
-	lines := map[string]int{}
-	for i, id := range m.ids {
-		if line, ok := lines[composed(id)]; ok {
-			return r.ErrorAt(m.lines[i], col, "image %.80q is also on %s; give each image one row and an id of its own", id, r.Where(line))
-		}
-		lines[composed(id)] = m.lines[i]
-	}
-	return nil
-}
-
-// remarks are columns of text, such as names or comments, among the columns of
-// numbers in a table with a header.
-type remarks []int
-
-// withoutRemarks takes the remarks out of cols.
-func withoutRemarks(r *delimited.Reader, cols []int, isHole func(string) bool) (numbers []int, text remarks) {
-	// A cell such as "4 stars" is a number gone wrong, and must not be skipped.
-	isWords := func(cell string) bool {
-		cell = strings.TrimLeft(cell, `[{"'/.`)
-		return !isHole(cell) && strings.IndexFunc(cell, unicode.IsLetter) == 0
-	}
-	for _, col := range cols {
-		if r.Names != nil && r.Any(0, col, isWords) && r.AllText(0, col) {
-			text = append(text, col)
-		} else {
-			numbers = append(numbers, col)
-		}
-	}
-	return numbers, text
-}
-
-// check fails if the current row has a number among the remarks.
-func (m remarks) check(r *delimited.Reader) {
-	for _, col := range m {
-		if col < len(r.Cells) && delimited.IsNumber(r.Cells[col]) {
-			r.Fail(col, "the column has a number here and text above; keep to one, or remove the column")
-		}
 	}
 }

@@ -45,6 +45,21 @@ func TestRatingsInEveryFormat(t *testing.T) {
 	}
 }
 
+// pandas does not store an index of evenly spaced ids, but only describes it.
+func TestAPandasRangeIndexIsAColumn(t *testing.T) {
+	wantRatings(t, contents(t, "testdata/formats/range-index.parquet"), RatingsOptions{}, "101,1,2.5 101,3,0 103,2,-1 103,4,3 105,1,1")
+}
+
+// The library must check a run's length before it allocates that many values.
+func TestAFalseRunLengthIsRefused(t *testing.T) {
+	// The block of levels has 2 bytes: a run of 5 values, which are all 1.
+	data := contents(t, "testdata/formats/ratings-none.parquet")
+	at := strings.Index(data, "\x02\x00\x00\x00\x0a\x01")
+	data = data[:at] + "\x06\x00\x00\x00\xfe\xff\xff\xff\x0f\x01" + data[at+10:]
+	_, err := ReadRatings(saved(t, data), RatingsOptions{})
+	wantError(t, "a run of 2 billion", err, "the Parquet file is damaged...2147483647")
+}
+
 func TestParquetValuesBecomeText(t *testing.T) {
 	for path, want := range map[string]string{
 		"types.parquet": "unsigned=4294967295| half=0.5|-2 single=0.1| decimal=-1250e-2| flag=true|false day=2024-01-31| time=2024-01-31T09:30:00.5Z| " +
@@ -237,7 +252,7 @@ func TestEncodings(t *testing.T) {
 }
 
 func FuzzBinaryFormats(f *testing.F) {
-	for _, path := range append(fixtures(f, "*.parquet", 11), fixtures(f, "*.xlsx", 2)...) {
+	for _, path := range append(fixtures(f, "*.parquet", 12), fixtures(f, "*.xlsx", 2)...) {
 		f.Add(contents(f, path))
 	}
 	path := saved(f, "")

@@ -60,7 +60,8 @@ func ReadImages(files ImageFiles) (*Images, error) {
 		if path == "" {
 			continue
 		}
-		if traces[i], err = readTraceFile(path, format, ids, files.Times && i == 0); err != nil {
+		traces[i], err = readTraceFile(path, format, ids, files.Times && i == 0)
+		if err != nil {
 			return nil, err
 		}
 		// No image of the vectors can have been deleted, for the later ones would have moved up.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/cbirlab/cbirlab/internal/delimited"
 )
@@ -148,4 +150,34 @@ func plainFeatures(r *delimited.Reader, cols []int) []int {
 		}
 		return fractions && (countsRows(r, col) || holdsTimes(r, col))
 	})
+}
+
+// remarks are columns of text, such as names or comments, among the columns of
+// numbers in a table with a header.
+type remarks []int
+
+// withoutRemarks takes the remarks out of cols.
+func withoutRemarks(r *delimited.Reader, cols []int, isHole func(string) bool) (numbers []int, text remarks) {
+	// A cell such as "4 stars" is a number gone wrong, and must not be skipped.
+	isWords := func(cell string) bool {
+		cell = strings.TrimLeft(cell, `[{"'/.`)
+		return !isHole(cell) && strings.IndexFunc(cell, unicode.IsLetter) == 0
+	}
+	for _, col := range cols {
+		if r.Names != nil && r.Any(0, col, isWords) && r.AllText(0, col) {
+			text = append(text, col)
+		} else {
+			numbers = append(numbers, col)
+		}
+	}
+	return numbers, text
+}
+
+// check fails if the current row has a number among the remarks.
+func (m remarks) check(r *delimited.Reader) {
+	for _, col := range m {
+		if col < len(r.Cells) && delimited.IsNumber(r.Cells[col]) {
+			r.Fail(col, "the column has a number here and text above; keep to one, or remove the column")
+		}
+	}
 }

@@ -109,7 +109,8 @@ func ReadRatings(path string, opt RatingsOptions) (*Ratings, error) {
 		testOptions := opt
 		// A test file may have one row for each user, and so cannot show its own layout.
 		testOptions.Times, testOptions.Layout = false, train.layout
-		if test, err = readRatingsFile(opt.Test, testOptions, &users, &items); err != nil {
+		test, err = readRatingsFile(opt.Test, testOptions, &users, &items)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -118,10 +119,12 @@ func ReadRatings(path string, opt RatingsOptions) (*Ratings, error) {
 	var userRank, itemRank []int32
 	t.Users, userRank = users.sorted()
 	t.Items, itemRank = items.sorted()
-	if t.Cells, err = train.table(t, userRank, itemRank); err != nil {
+	t.Cells, err = train.table(t, userRank, itemRank)
+	if err != nil {
 		return nil, err
 	}
-	if t.Range, err = train.scale(); err != nil {
+	t.Range, err = train.scale()
+	if err != nil {
 		return nil, err
 	}
 	if opt.Times {
@@ -138,10 +141,11 @@ func ReadRatings(path string, opt RatingsOptions) (*Ratings, error) {
 		return t, nil
 	}
 
-	if t.Test, err = test.table(t, userRank, itemRank); err == nil {
-		err = t.checkTest(train, test)
-	}
+	t.Test, err = test.table(t, userRank, itemRank)
 	if err != nil {
+		return nil, err
+	}
+	if err := t.checkTest(train, test); err != nil {
 		return nil, err
 	}
 	t.Scale(t.Test)

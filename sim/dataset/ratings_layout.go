@@ -180,7 +180,7 @@ func (f *ratingsFile) asWide() wideLayout {
 		w.misfit = "it has fewer than two columns of ratings"
 	case guessesID && f.Names == nil && !f.plainlyHasNoHeader():
 		w.misfit = "its first column could be ids or ratings (user=none numbers the rows), and its first row ratings or items (naming a column makes it a header)"
-	case guessesID && f.holdsFractions(w.id):
+	case guessesID && f.startsWithRatings(w.id):
 		w.misfit = f.Label(w.id) + " seems to hold ratings, not ids"
 		w.id, w.ratings = -1, append([]int{w.id}, w.ratings...)
 	}
@@ -195,8 +195,10 @@ func (f *ratingsFile) plainlyHasNoHeader() bool {
 	return f.AllText(0, 0) && (len(distinct) < len(first) || slices.ContainsFunc(first, f.isHole))
 }
 
-// holdsFractions reports whether a column is numbers with fractions or holes among
-// them, which ids do not have.
-func (f *ratingsFile) holdsFractions(col int) bool {
-	return !f.Any(0, col, delimited.IsText) && slices.ContainsFunc(f.Numbers(col), func(x float64) bool { return x != math.Floor(x) })
+// startsWithRatings reports whether the column that would hold a wide file's ids has
+// holes or small fractions. Large ones are dates, as a workbook stores them.
+func (f *ratingsFile) startsWithRatings(col int) bool {
+	return !f.Any(0, col, delimited.IsText) && slices.ContainsFunc(f.Numbers(col), func(x float64) bool {
+		return math.IsNaN(x) || x != math.Floor(x) && x < 1000
+	})
 }

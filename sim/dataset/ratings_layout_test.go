@@ -43,6 +43,7 @@ func TestFilesWithOneReading(t *testing.T) {
 		"user,movie,points\n1,1,5\n2,1,3\n1,2,4\n":                                                                "1,1,5 1,2,4 2,1,3",
 		// Wide files that have been taken for long ones.
 		"name,Product,Score,Price\na,1,2,3\nb,4,,\n": "a,Price,3 a,Product,1 a,Score,2 b,Product,4",
+		"Zeit,x,y\n43832.25,1,2\n43832.5,3,\n":       "43832.5,x,3 43832.25,x,1 43832.25,y,2", // a date in a workbook
 		",name,x,y\n0,a,1,2\n1,b,3,\n":               "a,x,1 a,y,2 b,x,3",
 		// Pairs.
 		"user_id,item_id\n1,10\n1,11\n2,10\n1,10\n": "1,10,1 1,11,1 2,10,1",

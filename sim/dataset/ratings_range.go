@@ -92,7 +92,7 @@ func (f *ratingsFile) withoutCodes(low, high float64) (codes []float64, from, to
 	from, to = math.Inf(1), math.Inf(-1)
 	note := func(x float64) {
 		switch {
-		case from <= x && x <= to && x >= 0:
+		case from <= x && x <= to && x >= 0: // most ratings are spared the search
 		case !isUsualCode(x):
 			from, to = min(from, x), max(to, x)
 		case !slices.Contains(codes, x):

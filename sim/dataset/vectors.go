@@ -17,11 +17,11 @@ import (
 	"github.com/edsrzf/mmap-go"
 	"github.com/sbinet/npyio/npy"
 	"github.com/x448/float16"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/machine"
+	"github.com/cbirlab/cbirlab/internal/parallel"
 )
 
 // The limits on vectors, beside maxIDs rows.
@@ -94,7 +94,8 @@ func readArray(f *os.File, start []byte, describe func(f *os.File, start []byte,
 	switch {
 	case a.native && mapped:
 		var bytes mmap.MMap
-		if bytes, err = mmap.Map(f, mmap.COPY, 0); err == nil {
+		bytes, err = mmap.Map(f, mmap.COPY, 0)
+		if err == nil {
 			m.Data = unsafe.Slice((*float32)(unsafe.Pointer(&bytes[a.offset])), a.rows*a.cols)
 		}
 	case a.native:
@@ -196,19 +197,14 @@ func decoders(o binary.ByteOrder) map[string]func(b []byte) float32 {
 func checkFinite(m *algos.Matrix) error {
 	const block = 1 << 20
 	faults := make([]error, (len(m.Data)+block-1)/block)
-	var group errgroup.Group
-	group.SetLimit(machine.CPUs())
-	for i := range faults {
-		group.Go(func() error {
-			values := m.Data[i*block : min((i+1)*block, len(m.Data))]
-			if at := firstUnusable(values); at >= 0 {
-				faults[i] = fmt.Errorf("row %d, column %d, counting from 0, is %v; a value must be a number of size %g at most",
-					(i*block+at)/m.Cols, (i*block+at)%m.Cols, values[at], maxVectorValue)
-			}
-			return nil
-		})
-	}
-	return cmp.Or(group.Wait(), cmp.Or(faults...))
+	parallel.For(machine.CPUs(), len(faults), func(_, i int) {
+		values := m.Data[i*block : min((i+1)*block, len(m.Data))]
+		if at := firstUnusable(values); at >= 0 {
+			faults[i] = fmt.Errorf("row %d, column %d, counting from 0, is %v; a value must be a number of size %g at most",
+				(i*block+at)/m.Cols, (i*block+at)%m.Cols, values[at], maxVectorValue)
+		}
+	})
+	return cmp.Or(faults...)
 }
 
 // firstUnusable returns the place of a NaN or of a value past the limit, or -1.
@@ -232,9 +228,10 @@ func firstUnusable(values []float32) int {
 // readVectorTable reads a table whose every column is a feature.
 func readVectorTable(path string) (*algos.Matrix, error) {
 	return delimited.Read(path, delimited.Options{}, func(r *delimited.Reader) (*algos.Matrix, error) {
-		// pandas numbers the columns that have no names.
 		first := r.Head[0].Cells
-		if r.Names == nil && (first[0] == "" || delimited.IsText(first[0]) && !isList(first[0]) || len(first) > 1 && slices.Equal(first, append([]string{"0"}, NumberedIDs("", len(first)-1)...))) {
+		// pandas numbers the columns that have no names.
+		numbered := len(first) > 1 && slices.Equal(first, append([]string{"0"}, NumberedIDs("", len(first)-1)...))
+		if numbered || first[0] == "" || delimited.IsText(first[0]) && !isList(first[0]) {
 			r.TakeHeader()
 		}
 		cols := r.Others(-1)

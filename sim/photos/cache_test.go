@@ -65,7 +65,7 @@ func TestKnown(t *testing.T) {
 		{"../copy/a/1.png", "../table.csv", false, -1},
 		{"2.png", "../table.csv", true, -1},
 	} {
-		row, known := Known(c.file, c.table, ids, func(int) bool { return c.same })
+		row, known := rowOfFile(c.file, c.table, ids, func(int) bool { return c.same })
 		if known != (c.row >= 0) || known && row != c.row {
 			t.Errorf("%+v: got row %d, known %v", c, row, known)
 		}

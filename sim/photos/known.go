@@ -16,13 +16,13 @@ import (
 	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
-// Known returns the row of a table that is the photo in a file, however the file
+// rowOfFile returns the row of a table that is the photo in a file, however the file
 // is named. ids are the table's, and tablePath is where it lies.
 //
 // An id is a path from the directory in which the table was made, and that is not
 // recorded. It is taken to be the present one or the table's. Failing both, a row
 // is the photo if its id is the end of the file's path and sameFeatures agrees.
-func Known(file, tablePath string, ids []string, sameFeatures func(row int) bool) (row int, known bool) {
+func rowOfFile(file, tablePath string, ids []string, sameFeatures func(row int) bool) (row int, known bool) {
 	info, err := os.Stat(file)
 	if err != nil {
 		return 0, false
@@ -76,7 +76,7 @@ func Find(name string, table *dataset.ImageTable, tablePath string, colourFloor 
 		return features.MeasureImage(photo).Normalised(colourFloor), nil
 	})
 	// Features of the user's own cannot be measured here, so the path alone then decides.
-	row, known := Known(name, tablePath, table.Images, func(row int) bool {
+	row, known := rowOfFile(name, tablePath, table.Images, func(row int) bool {
 		measured, err := measure()
 		return err != nil || slices.EqualFunc(measured, table.Corpus.Features.Row(row), func(a, b float32) bool { return max(a-b, b-a) < 1e-4 })
 	})

@@ -6,18 +6,27 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/cbirlab/cbirlab/internal/cache"
-
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/algos/features"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/internal/cache"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/machine"
 	"github.com/cbirlab/cbirlab/sim/dataset"
 )
+
+// measured is what the cache holds of one photo, under its path below the folder.
+type measured struct {
+	Stamp    cache.Stamp
+	Features features.RawFeatures
+}
+
+// UserCache returns a file for PhotoFolder.Cache in the user's cache directory, or
+// "" if there is no such directory.
+func UserCache(folder string) string { return cache.Path("photos", folder) }
 
 // photoRoom bounds the bytes of the photos that all workers hold together. A
 // larger photo is decoded alone.
@@ -48,9 +57,10 @@ func (p *PhotoFolder) Measure(ctx context.Context, workers int, done func()) ([]
 	for i, path := range p.Paths {
 		group.Go(func() error {
 			// The stamp comes first, so that a change while reading shows next time.
+			stamp := cache.StampOf(path)
 			photos[i] = old[p.below(path)]
-			if now := cache.StampOf(path); now != photos[i].Stamp || now == (cache.Stamp{}) {
-				photos[i].Stamp = now
+			if stamp != photos[i].Stamp || stamp == (cache.Stamp{}) {
+				photos[i].Stamp = stamp
 				photos[i].Features, errs[i] = measurePhoto(ctx, path, room)
 			}
 			if done != nil {

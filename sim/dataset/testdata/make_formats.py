@@ -23,6 +23,7 @@ for codec in ["none", "snappy", "gzip", "brotli", "zstd", "lz4"]:
     pq.write_table(table, f"formats/ratings-{codec}.parquet", compression=codec, store_schema=False)
 long.iloc[[4, 1, 3, 0, 2]].astype("float32").to_parquet("formats/ratings-shuffled.parquet", row_group_size=2, data_page_version="2.0")
 wide.rename_axis("respondent").to_parquet("formats/ratings-wide.parquet")
+wide.set_axis(pd.RangeIndex(101, 107, 2, name="user")).to_parquet("formats/range-index.parquet")
 long.to_json("formats/ratings-long.jsonl", orient="records", lines=True)
 wide.reset_index().to_json("formats/ratings-wide.jsonl", orient="records", lines=True)
 long.to_excel("formats/ratings-long.xlsx")
