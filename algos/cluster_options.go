@@ -64,6 +64,8 @@ type ClusterOptions struct {
 	// ClustersOnly says that no prediction is wanted, which spares LOO its latent
 	// factors. The labels and centroids are the same either way.
 	ClustersOnly bool
+	// Relevant is the lowest cell that a ranking should aim at. With 0 any cell will do.
+	Relevant float32
 
 	Workers int // goroutines that share one fit; 0 means 1
 }

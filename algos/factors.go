@@ -26,8 +26,23 @@ func Factors(x *Sparse, o ClusterOptions, f factors.Options, rng *rand.Rand) (*F
 	}
 	fit.Objective *= float64(dimensions) // from the mean over the dimensions to that over the cells
 	fit.Centroids = meanPredictions(model, fit.Labels, o.K)
-	fit.Estimate, fit.Rank, fit.ByPattern = model.Predict, model.Rank, len(model.User(0)) == 0
+	fit.Estimate, fit.Rank, fit.ByPattern = model.Predict, rankRelevant(model, x, o.Relevant), len(model.User(0)) == 0
 	return x.joinTwins(fit, nil)
+}
+
+// rankRelevant ranks the items by the chance of a rating that reaches relevant. Ratings
+// come in steps, so the bar lies halfway between that and the next rating below it.
+func rankRelevant(model *factors.Model, x *Sparse, relevant float32) func(out []float32, stride int, users []int32) {
+	if relevant <= 0 {
+		return model.Rank
+	}
+	var below float32
+	for _, v := range x.Value {
+		if v < relevant {
+			below = max(below, v)
+		}
+	}
+	return model.RankAbove((below + relevant) / 2)
 }
 
 // meanPredictions returns each cluster's mean prediction for every item, which is

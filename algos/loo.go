@@ -48,7 +48,7 @@ func LOO(x *Sparse, o ClusterOptions, rng *rand.Rand) (*Fit, error) {
 		if err != nil {
 			return nil, err
 		}
-		fit.Estimate, fit.Rank = model.Predict, model.Rank
+		fit.Estimate, fit.Rank = model.Predict, rankRelevant(model, x, o.Relevant)
 	}
 	return x.joinTwins(fit, nil)
 }

@@ -22,7 +22,8 @@ func chooseMixture(y *centred, o ClusterOptions, rng *rand.Rand) (*looSampler, e
 	}
 	var chosen *looSampler
 	var best []float32
-	for tolerance := 1.0; ; {
+	tolerance := 1.0 // in standard errors
+	for {
 		errors := aside.minus(s.average(looBurnIn, 0, rng).mixed).Value
 		if best == nil || excessError(errors, best, 1) <= 0 {
 			best = errors
@@ -117,7 +118,8 @@ func (s *looSampler) merged() (labels []int, peak bool) {
 		return e
 	}
 	groups, nobody := s.groups(), s.emptyGroup()
-	for rising := len(groups) < s.k; len(groups) > 1; {
+	rising := len(groups) < s.k // the last merge made the partition likelier
+	for len(groups) > 1 {
 		alone := make([]float64, len(groups))
 		best, from, into := math.Inf(-1), 0, 0
 		for a := range groups {

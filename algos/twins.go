@@ -1,6 +1,9 @@
 package algos
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // joinTwins finishes a method's fit of s, or passes its error on. Twins are rows
 // with exactly the same cells. K-means leaves no cluster empty, so it must part
@@ -69,7 +72,7 @@ func firstEqual(n int, compare func(a, b int) int) []int {
 	for i := range order {
 		order[i], first[i] = i, i
 	}
-	slices.SortStableFunc(order, compare)
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(compare(a, b), a-b) })
 	for p := 1; p < n; p++ {
 		if compare(order[p-1], order[p]) == 0 {
 			first[order[p]] = first[order[p-1]]

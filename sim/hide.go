@@ -131,7 +131,7 @@ func weighKeys(keys []uint32, most float64, rarity func(cell int) float64) {
 }
 
 // markSmallest replaces the n smallest keys by 1 and the others by 0, ties going
-// to the lowest index. A histogram of the leading bits settles all the keys but
+// to the lowest index. A histogram of the leading bits decides all the keys but
 // those of one bin, so only that bin is sorted.
 func markSmallest(keys []uint32, n int) {
 	const shift = 22

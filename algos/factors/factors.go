@@ -4,8 +4,8 @@
 // Predictions come from Bayesian matrix factorisation, sampled by Gibbs sweeps
 // (Salakhutdinov and Mnih 2008). Who rated what, whatever the values, informs each
 // user's and item's prior; Rendle, Zhang and Koren (2019) show how much that gains.
-// Rankings come from who rated what alone, since a user seldom meets the items
-// with the highest predicted ratings.
+// Rankings start from who rated what, since a user seldom meets the items with the
+// highest predicted ratings.
 //
 // The package follows the conventions of package algos.
 package factors
@@ -133,6 +133,7 @@ func (m *Model) sample(users, items *side, deviation float64, o Options, rng *ra
 			items.keep(m.items, m.ItemOffsets, run-1, sweeps, deviation/windows)
 		}
 	}
+	m.noise = deviation / math.Sqrt(users.usual)
 	m.itemWeights = make([]float32, m.items.rows)
 	for j := range m.itemWeights {
 		m.itemWeights[j] = float32(count(items.cells, j)) / float32(len(items.cells.Value))

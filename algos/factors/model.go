@@ -19,6 +19,7 @@ type Model struct {
 
 	users, items matrix
 	itemWeights  []float32 // each item's share of the ratings
+	noise        float64   // the usual standard deviation of a rating about its prediction
 	ranker       *ranker
 }
 
@@ -38,6 +39,25 @@ func (m *Model) Predict(user, item int) float32 {
 // Rank sets out[r·stride + j] to a score of how likely user users[r] is to rate
 // item j. The stride is at least the number of items, rounded up to a multiple of 16.
 func (m *Model) Rank(out []float32, stride int, users []int32) { m.ranker.score(out, stride, users) }
+
+// RankAbove is Rank by how likely the user is to rate the item above the bar: the
+// score of Rank, times the chance that the prediction plus its noise exceeds the bar.
+func (m *Model) RankAbove(bar float32) func(out []float32, stride int, users []int32) {
+	if m.noise == 0 { // all the ratings were equal
+		return m.Rank
+	}
+	return func(out []float32, stride int, users []int32) {
+		m.Rank(out, stride, users)
+		for r, user := range users {
+			scores := out[r*stride:][:len(m.ItemOffsets)]
+			for j, score := range scores {
+				if score > 0 {
+					scores[j] *= float32(math.Erfc(float64(bar-m.Predict(int(user), j))/(math.Sqrt2*m.noise)) / 2)
+				}
+			}
+		}
+	}
+}
 
 // centre moves the mean of the items' factors into the users' offsets, which
 // changes no prediction.

@@ -59,6 +59,7 @@ func NewMix(model *factors.Model, trusted int, o algos.ClusterOptions, rng *rand
 	for user, cluster := range start.Labels {
 		lists[user] = []Trust{{Evaluator: cluster, Closeness: 1, Confidence: 1}}
 	}
+	// The representatives are called corners below, since the mixtures lie between them.
 	corners, cornerFactors := algos.NewMatrix(start.Centroids.Rows, dimensions), algos.NewMatrix(start.Centroids.Rows, own.Cols)
 	for range mixRounds {
 		moveCorners(corners, tastes, lists)

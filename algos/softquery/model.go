@@ -41,7 +41,7 @@ type SoftModel struct {
 }
 
 // NewSoftModel draws a perception standard for every user and representative,
-// and settles whom each user trusts.
+// and decides whom each user trusts.
 func NewSoftModel(system []float32, r *algos.Representatives, o SoftOptions, rng *rand.Rand) (*SoftModel, error) {
 	switch {
 	case len(system) != r.Cells.Cols || r.Closeness.Cols != r.Cells.Rows:

@@ -12,18 +12,18 @@ import (
 )
 
 var methods = []Method{
-	pinned("inp", "InP", "fill holes with column means, then cluster", ratings.KMeansReads, Clusterer(algos.InP)),
-	pinned("el", "EL", "cluster on the well-observed columns only", ratings.ELReads, elThen(0)),
-	pinned("edc", "EDC", "cluster with distances over the shared cells", slices.Concat(ratings.KMeansReads, edcKeys), Clusterer(algos.EDC)),
-	pinned("ei", "EI", "EL, fill holes with cluster means, and cluster again", ratings.EIReads, elThen(1)),
-	pinned("eici", "EICI", "EI, then fill and cluster once more", append(slices.Clip(ratings.EIReads), "model.interpolations"), study.Plain(eici)),
+	unshuffled("inp", "InP", "fill holes with column means, then cluster", ratings.KMeansReads, Clusterer(algos.InP)),
+	unshuffled("el", "EL", "cluster on the well-observed columns only", ratings.ELReads, elThen(0)),
+	unshuffled("edc", "EDC", "cluster with distances over the shared cells", slices.Concat(ratings.KMeansReads, edcKeys), Clusterer(algos.EDC)),
+	unshuffled("ei", "EI", "EL, fill holes with cluster means, and cluster again", ratings.EIReads, elThen(1)),
+	unshuffled("eici", "EICI", "EI, then fill and cluster once more", append(slices.Clip(ratings.EIReads), "model.interpolations"), study.Plain(eici)),
 	{MethodInfo: study.MethodInfo{Name: "oracle", Label: "Oracle", Help: "the true clusters with their observed means", Reference: true, Reads: objectiveKeys}, Fit: study.WithTruth(oracle)},
 	{MethodInfo: study.MethodInfo{Name: "bayes", Label: "Bayes floor", Help: "the true clusters and the generator's law", Reference: true, Reads: objectiveKeys}, Fit: study.WithTruth(bayes)},
-	pinned("mean", "Mean", "one cluster; predicts the column mean", distanceKey, oneCluster(algos.Mean)),
-	pinned("bias", "Bias", "one cluster; predicts an item term plus a user offset", distanceKey, oneCluster(algos.Bias)),
-	pinned("em", "InP-EM", "fill holes from a Gaussian mixture, then cluster", ratings.KMeansReads, Clusterer(algos.EM)),
-	pinned("kpod", "k-POD", "refill holes from the centroids until they converge", ratings.KMeansReads, Clusterer(algos.KPOD)),
-	pinned("loo", "LOO", "a leave-one-out Bayesian mixture, annealed; it can choose k", slices.Concat(ratings.KMeansReads, edcKeys), study.Plain(leaveOneOut)),
+	unshuffled("mean", "Mean", "one cluster; predicts the column mean", distanceKey, oneCluster(algos.Mean)),
+	unshuffled("bias", "Bias", "one cluster; predicts an item term plus a user offset", distanceKey, oneCluster(algos.Bias)),
+	unshuffled("em", "InP-EM", "fill holes from a Gaussian mixture, then cluster", ratings.KMeansReads, Clusterer(algos.EM)),
+	unshuffled("kpod", "k-POD", "refill holes from the centroids until they converge", ratings.KMeansReads, Clusterer(algos.KPOD)),
+	unshuffled("loo", "LOO", "a leave-one-out Bayesian mixture, annealed; it can choose k", slices.Concat(ratings.KMeansReads, edcKeys), study.Plain(leaveOneOut)),
 	{MethodInfo: study.MethodInfo{Name: "factors", Label: "Factors", Help: "Bayesian latent factors that also learn from who rated what; it ranks too", Reads: factorsReads},
 		Fit: study.WithKeys(factors.Options{}, factorsKeys, latentFactors)},
 	{MethodInfo: study.MethodInfo{Name: "popular", Label: "Popular", Help: "ranks items by their number of ratings; predicts the column mean", Reads: distanceKey}, Fit: study.Plain(popular)},
@@ -36,9 +36,9 @@ var (
 	objectiveKeys = slices.Concat(distanceKey, edcKeys)
 )
 
-// pinned returns a method whose published numbers follow from the order in which
+// unshuffled returns a method whose published numbers follow from the order in which
 // the split leaves the users. Any other method gets them shuffled.
-func pinned(name, label, help string, reads []string, fit study.Fit[*Problem, *Answer]) Method {
+func unshuffled(name, label, help string, reads []string, fit study.Fit[*Problem, *Answer]) Method {
 	return Method{MethodInfo: study.MethodInfo{Name: name, Label: label, Help: help, Reads: reads, KeepsOrder: true}, Fit: fit}
 }
 
@@ -91,6 +91,17 @@ func factorsKeys(o *factors.Options) []study.Key {
 func latentFactors(t *study.Trial, p *Problem, o factors.Options) (*Answer, error) {
 	o.Factors, o.Sweeps = max(0, o.Factors), max(0, o.Sweeps) // package factors spells study.Auto as 0
 	return FromFit(algos.Factors(p.Cells, p.Options(t), o, t.Stream("factors")))
+}
+
+// popular ranks the items by how many training ratings they have, alike for every
+// user. A count is no rating, so it predicts each item's mean.
+func popular(t *study.Trial, p *Problem) (*Answer, error) {
+	a, err := FromFit(algos.Mean(p.Cells, p.Options(t)))
+	if err != nil {
+		return nil, err
+	}
+	a.Rank = ratings.RankByPopularity(p.Cells)
+	return a, nil
 }
 
 func oracle(t *study.Trial, p *Problem, truth *Truth) (*Answer, error) {

@@ -16,6 +16,7 @@ type fitRequest struct {
 	ratings.RequestCells
 	K        int            `json:"k"`
 	Distance algos.Distance `json:"distance"`
+	Relevant float32        `json:"relevant"`
 }
 
 // fitReply needs one of its parts. The harness derives the others.
@@ -27,7 +28,7 @@ type fitReply struct {
 
 func askMethod(t *study.Trial, program study.Program, p *Problem) (*Answer, error) {
 	var reply fitReply
-	if err := t.Ask(program, fitRequest{ratings.RequestCellsOf(p.Cells), p.Model.K, p.Model.Distance}, &reply); err != nil {
+	if err := t.Ask(program, fitRequest{ratings.RequestCellsOf(p.Cells), p.Model.K, p.Model.Distance, p.Relevant}, &reply); err != nil {
 		return nil, err
 	}
 	predictions, predictionsErr := reply.Check(t, program, p.Cells)

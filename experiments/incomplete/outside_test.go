@@ -37,7 +37,7 @@ func TestOutsideFitsAreCheckedAndCompleted(t *testing.T) {
 	} {
 		trial := trialtest.Trial(t)
 		a, err := askMethod(trial, trialtest.Func(func(request []byte) string {
-			if want := `{"users":3,"cells":2,"rows":[0,0,1,1,2],"columns":[0,1,0,1,1],"values":[1,0,0,1,0.5],"k":2,"distance":"euclidean"}`; string(request) != want {
+			if want := `{"users":3,"cells":2,"rows":[0,0,1,1,2],"columns":[0,1,0,1,1],"values":[1,0,0,1,0.5],"k":2,"distance":"euclidean","relevant":0}`; string(request) != want {
 				t.Errorf("the request is %s, want %s", request, want)
 			}
 			return text

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
-	"github.com/cbirlab/cbirlab/algos/factors"
 	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
@@ -100,7 +99,6 @@ func (s *Settings) needs() (study.Needs, error) {
 		most = max(k, min(algos.MostChosenK, s.data.Users/2))
 	}
 	needs := s.data.Needs(most, s.model.Interpolations)
-	needs.Bytes += factors.Options{}.Bytes(s.data.Users, s.data.Cells, 0) // the part for the ratings is already counted
 	if s.data.Generator != study.OwnData {
 		needs.Refused = map[string]error{"bayes": errors.New("it knows the law of the built-in generator only")}
 	}
@@ -116,16 +114,19 @@ type Problem struct {
 	// method that can choose the number of clusters should.
 	Model   algos.ClusterOptions
 	ChooseK bool
+	// Relevant is the lowest value that the ranking metrics count as relevant, or 0
+	// if any is. It comes from score.relevant, and not from the held-out ratings.
+	Relevant float32
 
 	training   *ratings.Data // Cells, with what a validation split needs
 	autoK      int           // what "auto" means for this data
 	autoChoice bool          // and whether it leaves the choice open
 }
 
-// Options returns the model keys, with the trial's share of the workers.
+// Options returns the model keys, with Relevant and the trial's share of the workers.
 func (p *Problem) Options(t *study.Trial) algos.ClusterOptions {
 	o := p.Model
-	o.Workers = t.Workers
+	o.Relevant, o.Workers = p.Relevant, t.Workers
 	return o
 }
 
@@ -148,13 +149,16 @@ func split(t *study.Trial, s *Settings, d *ratings.Data) (*Problem, *Truth, erro
 		return nil, nil, err
 	}
 	p := s.problem(d, parts.Observed)
-	p.training = parts.Training
+	p.training, p.Relevant = parts.Training, max(0, parts.Truth.LowestRelevant())
 	return p, &Truth{Truth: parts.Truth, model: p.Model, dis: s.dis, spread: s.data.Cube.Spread}, nil
 }
 
 func resplit(t *study.Trial, s *Settings, p *Problem) (*Problem, *Truth, error) {
 	parts, err := s.data.Resplit(t, p.training)
+	if err != nil {
+		return nil, nil, err
+	}
 	smaller := *p
-	smaller.Cells, smaller.training = parts.Observed, parts.Training
-	return &smaller, &Truth{Truth: parts.Truth, model: p.Model, dis: s.dis}, err
+	smaller.Cells, smaller.training, smaller.Relevant = parts.Observed, parts.Training, max(0, parts.Truth.LowestRelevant())
+	return &smaller, &Truth{Truth: parts.Truth, model: p.Model, dis: s.dis}, nil
 }

@@ -3,6 +3,8 @@ package incomplete
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -196,5 +198,27 @@ func TestRankingFollowsThePredictions(t *testing.T) {
 		if quick.Rank == nil || len(lists[0]) == 0 || !slices.Equal(lists[0], lists[1]) {
 			t.Errorf("%s ranks %v, and its predictions %v", name, lists[0], lists[1])
 		}
+	}
+}
+
+// Users rate the items at random, and each of two kinds likes its own half of them.
+// So only the values of the ratings can tell which items are relevant.
+func TestLatentFactorsRankWhatIsRelevant(t *testing.T) {
+	rng, text := rand.New(rand.NewPCG(1, 2)), []byte("user,item,rating\n")
+	for cell := range 200 * 40 {
+		if user, item := cell/40, cell%40; rng.IntN(2) == 0 {
+			text = fmt.Appendf(text, "u%d,i%d,%d\n", user, item, 11+3*((user+item)%2)+rng.IntN(2))
+		}
+	}
+	path := filepath.Join(t.TempDir(), "r.csv")
+	if err := os.WriteFile(path, text, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	recall := func(method string) float64 {
+		sets := []string{"methods=" + method, "data.ratings=" + path, "score.metrics=recall", "score.relevant=14", "score.top=15", "model.k=1"}
+		return trialtest.New(t, Study, sets...).Scores(t, trialtest.Trial(t))["recall"]
+	}
+	if popular, factors, loo := recall("popular"), recall("factors"), recall("loo"); popular > 0.75 || factors < 0.95 || loo < 0.95 {
+		t.Errorf("recall is %.2f for popular, %.2f for factors and %.2f for loo", popular, factors, loo)
 	}
 }

@@ -16,11 +16,11 @@ import (
 
 // Each config has every kind of method of its study, and a tuned one.
 var leakConfigs = map[string]string{
-	"incomplete": `methods = ["inp", "edc", "eici", "bias", "em", "loo", "popular", "tuned"]
+	"incomplete": `methods = ["inp", "edc", "eici", "bias", "em", "loo", "factors", "popular", "tuned"]
 [method.tuned]
 base = "kpod"
 tune = { k = [1, 2, 3, 5, 8] }`,
-	"softquery": `methods = ["cir", "sq", "wmean", "tuned"]
+	"softquery": `methods = ["cir", "sq", "wmean", "mix", "tuned"]
 [method.tuned]
 base = "softmax"
 tune = { k = [2, 4, 8], temperature = [0.01, 1] }`,

@@ -130,22 +130,28 @@ func (s *Scoring) Recommend(t *study.Trial, visit func(user int32, items, releva
 	})
 }
 
+// LowestRelevant returns score.relevant on the scale of Observed. It is scaled just
+// as the ratings were, so that a rating which equals it reaches it.
+func (truth *Truth) LowestRelevant() float32 {
+	lowest := &algos.Sparse{Value: []float32{float32(truth.Ranking.Relevant)}}
+	if truth.scale != nil {
+		truth.scale.Scale(lowest)
+	}
+	return lowest.Value[0]
+}
+
 // relevant returns the hidden cells that count as relevant.
 func (truth *Truth) relevant() *algos.Sparse {
 	hidden := truth.Hidden()
 	if math.IsInf(truth.Ranking.Relevant, -1) {
 		return hidden
 	}
-	// The threshold is scaled as the ratings were, so that one equal to it reaches it.
-	lowest := &algos.Sparse{Value: []float32{float32(truth.Ranking.Relevant)}}
-	if truth.scale != nil {
-		truth.scale.Scale(lowest)
-	}
+	lowest := truth.LowestRelevant()
 	kept := &algos.Sparse{Rows: hidden.Rows, Cols: hidden.Cols, Start: make([]int, hidden.Rows+1)}
 	for user := range hidden.Rows {
 		index, value := hidden.Row(user)
 		for i, x := range value {
-			if x >= lowest.Value[0] {
+			if x >= lowest {
 				kept.Index, kept.Value = append(kept.Index, index[i]), append(kept.Value, x)
 			}
 		}

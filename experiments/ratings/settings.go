@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/factors"
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/sim"
 	"github.com/cbirlab/cbirlab/sim/dataset"
@@ -114,7 +115,7 @@ func (s *Settings) Prepare(in *study.Inputs) error {
 	if err := s.Ranking.check(s.file.File); err != nil {
 		return err
 	}
-	return s.rehearse(in)
+	return s.precheck(in)
 }
 
 // splits reports whether data.split is used: a given test file leaves it only the
@@ -140,10 +141,11 @@ func (s *Settings) Read(in *study.Inputs) (err error) {
 // hiding returns the way of hiding with an automatic missing factor resolved.
 func (s *Settings) hiding(simulated bool) sim.HideOptions {
 	o := s.Hide
-	if o.Missing == study.Auto && simulated {
-		o.Missing = 0.6
-	} else if o.Missing == study.Auto {
+	if o.Missing == study.Auto {
 		o.Missing = 0
+		if simulated {
+			o.Missing = 0.6
+		}
 	}
 	return o
 }
@@ -175,8 +177,8 @@ func (s *Settings) CheckK(key string, k int) error {
 	return nil
 }
 
-// Needs estimates the cost of making the data and of clustering it into k, with
-// so many rounds of interpolation.
+// Needs estimates the cost of making the data, and then either of clustering it into
+// k, with so many rounds of interpolation, or of fitting latent factors to it.
 func (s *Settings) Needs(k, rounds int) study.Needs {
 	users, cells := float64(s.Users), float64(s.Cells)
 	stored, observed := users*cells, users*cells*(1-s.hiding(true).Missing)
@@ -189,8 +191,9 @@ func (s *Settings) Needs(k, rounds int) study.Needs {
 	}
 	centroids, sides := float64(k)*cells, float64(k)*(users+cells)
 	fits := float64(rounds+1) * 8 * (centroids + users)
+	latent := factors.Options{}.Bytes(s.Users, s.Cells, int(observed))
 	return study.Needs{
-		Bytes: 34*stored + 560*(users+cells) + 48*sides + fits, VariantBytes: 16*sides + fits,
+		Bytes: 18*stored + max(16*stored, latent) + 560*(users+cells) + 48*sides + fits, VariantBytes: 16*sides + fits,
 		Work: stored * float64(k+4), Real: s.file != nil, Scores: 5, Notes: s.notes,
 		RequestNumbers: 3*observed + sides, AnswerNumbers: users*cells + centroids + users,
 	}

@@ -52,6 +52,16 @@ func ByUser(predict func(out []float32, user int, columns []int32)) Predictor {
 	}
 }
 
+// FromTable makes a Predictor of a table that has every cell.
+func FromTable(filled *algos.Matrix) Predictor {
+	return func(rows, columns []int32, out []float32) error {
+		for i, user := range rows {
+			out[i] = filled.Data[int(user)*filled.Cols+int(columns[i])]
+		}
+		return nil
+	}
+}
+
 // blockCells is about the number of cells in one call of a Predictor.
 const blockCells = 1 << 17
 

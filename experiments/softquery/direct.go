@@ -1,22 +1,17 @@
 package softquery
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
+	"errors"
 	"fmt"
-
-	"github.com/cbirlab/cbirlab/algos/factors"
+	"slices"
+	"strings"
 
 	"github.com/cbirlab/cbirlab/algos"
 	soft "github.com/cbirlab/cbirlab/algos/softquery"
-	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
-	"github.com/cbirlab/cbirlab/internal/cache"
 	"github.com/cbirlab/cbirlab/internal/config"
 	"github.com/cbirlab/cbirlab/internal/delimited"
-	"github.com/cbirlab/cbirlab/internal/machine"
 )
 
 // Job asks a method of the study for one user's memberships, with nothing held out.
@@ -33,8 +28,10 @@ type Job struct {
 	study.Options
 }
 
-// Methods names the methods of the study.
-func Methods() []string { return config.DirectMethods(Study) }
+// Methods names the methods of the study that rank by their memberships.
+func Methods() []string {
+	return slices.DeleteFunc(config.DirectMethods(Study), func(name string) bool { return name == "popular" })
+}
 
 // Check reports a method or a key that the job cannot take.
 func (job Job) Check() error {
@@ -43,6 +40,9 @@ func (job Job) Check() error {
 }
 
 func (job Job) load(in *study.Inputs) (*Settings, *study.Task, error) {
+	if strings.EqualFold(job.Method, "popular") {
+		return nil, nil, errors.New("--method popular counts grades, and so gives no memberships; cir gives every user the mean grades")
+	}
 	c, task, err := config.Direct(Study, job.Method, job.Sets, in.Messages)
 	if err != nil {
 		return nil, nil, err
@@ -73,13 +73,9 @@ func (job Job) Stated(ctx context.Context, panel soft.Panel) ([]float32, error) 
 	return answerFor(study.NewTrial(ctx, job.Seed, new(study.Cache)), task, p, 0)
 }
 
-// A table's size is its users plus its columns.
-const (
-	maxClustering = 100_000_000 // k times the size, at about 30 bytes each
-	// Above this size the representatives come from one run of k-means. Restarts
-	// matter to the filling of holes, but little to them.
-	largeTable = 100_000
-)
+// maxClustering bounds k times the sum of a table's users and columns. Each of those
+// numbers takes about 30 bytes.
+const maxClustering = 100_000_000
 
 // Derived answers for a row of x from the representatives that the method finds.
 // A user of -1 has graded nothing. The last column of x is empty, and stands for
@@ -99,7 +95,7 @@ func (job Job) Derived(ctx context.Context, x *algos.Sparse, user int) ([]float3
 			k, delimited.Count(x.Rows, "user"), delimited.Count(x.Cols-1, "graded pair"), most)
 	}
 	s.model.Cluster.K = k
-	p := &Problem{Cells: x, Images: x.Cols, System: algos.ColumnMeans(x), oneRun: x.Rows+x.Cols > largeTable,
+	p := &Problem{Cells: x, Images: x.Cols, System: algos.ColumnMeans(x),
 		Model: s.model.resolved(x.Rows, min(k, algos.DefaultClusterOptions().K))}
 	p.source = &source{cells: x, system: p.System}
 	p.keep = func(kind string, build func() (*soft.SoftModel, error)) (*soft.SoftModel, error) {
@@ -115,50 +111,12 @@ func (job Job) Derived(ctx context.Context, x *algos.Sparse, user int) ([]float3
 
 func answerFor(t *study.Trial, task *study.Task, p *Problem, user int) ([]float32, error) {
 	a, err := Study.Answer(t, task, p)
-	if err != nil || user < 0 {
-		return cmp.Or(a, new(Answer)).newcomer, err
+	if err != nil {
+		return nil, err
 	}
-	if a.unclamped != nil {
-		a.Profile = a.unclamped
+	if user < 0 {
+		return a.newcomer, nil
 	}
 	row := algos.NewMatrix(1, p.Cells.Cols)
-	return row.Data, a.profiles(row, user, new(ratings.ScaleCheck))
-}
-
-// keptSystem is a soft query system with the hash of all that it was built from.
-type keptSystem struct {
-	From  [sha256.Size]byte
-	Model *soft.SoftModel
-}
-
-// keep returns the system that an earlier job built from the same cells and keys,
-// or else builds it.
-func (job Job) keep(in *study.Inputs, p *Problem, kind string, build func() (*soft.SoftModel, error)) (*soft.SoftModel, error) {
-	x, k, path := p.Cells, p.Model.Cluster.K, ""
-	if job.Source != "" {
-		path = cache.Path("trust-"+kind, job.Source)
-	}
-	hash := sha256.New()
-	fmt.Fprintln(hash, job.Seed, p.Model, x.Cols, x.Start)
-	_ = binary.Write(hash, binary.LittleEndian, x.Index) // a hash takes any bytes
-	_ = binary.Write(hash, binary.LittleEndian, x.Value)
-	from := [sha256.Size]byte(hash.Sum(nil))
-	if kept := cache.Load[keptSystem](path); kept.From == from {
-		fmt.Fprintln(in.Messages, "trust: as derived by an earlier query")
-		return kept.Model, nil
-	}
-	bytes := float64(30*k*(x.Rows+x.Cols) + 16*len(x.Value))
-	if kind == "mix" {
-		bytes += factors.Options{}.Bytes(x.Rows, x.Cols, len(x.Value))
-	}
-	if err := machine.Require(bytes); err != nil {
-		return nil, fmt.Errorf("deriving trust with %d representatives %w; give a smaller -k, or --trust", k, err)
-	}
-	fmt.Fprintf(in.Messages, "deriving trust: clustering %s into %s, of which each user trusts %d\n",
-		delimited.Count(x.Rows, "user"), delimited.Count(k, "representative"), min(k, p.Model.Trust.Trusted))
-	m, err := build()
-	if err == nil {
-		cache.Save(path, keptSystem{from, m})
-	}
-	return m, err
+	return row.Data, a.profiles(row, user)
 }

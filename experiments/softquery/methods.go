@@ -12,18 +12,17 @@ import (
 // Answer is a method's answer to every user's query for every class. It needs
 // Profile or Predict.
 type Answer struct {
-	// Profile sets cells to all of a user's memberships, from 0 to 1.
+	// Profile sets cells to all of a user's memberships. Scoring clamps them to [0, 1].
 	Profile func(user int, cells []float32)
 	Predict ratings.Predictor
 	// Rank orders the items for the ranking metrics. If it is nil, the memberships do.
 	Rank   ranking.Scorer
 	Stored int // numbers that the method keeps; 0 if unknown
 
-	newcomer  []float32                       // the memberships of a user who has graded nothing, if not the system profile
-	unclamped func(user int, cells []float32) // Profile before it is brought into [0, 1], if it may leave that
-	system    bool                            // everyone gets the problem's system profile
-	errors    *scores                         // once a metric has measured it
-	scoring   *ratings.Scoring                // likewise
+	newcomer []float32        // the memberships of a user who has graded nothing, if not the system profile
+	system   bool             // everyone gets the problem's system profile
+	measured *scores          // once a metric has measured it
+	scoring  *ratings.Scoring // likewise
 }
 
 func checkAnswer(_ *Problem, a *Answer) error {
@@ -34,7 +33,7 @@ func checkAnswer(_ *Problem, a *Answer) error {
 }
 
 // The methods that follow the paper keep the order of the users, and with it the
-// paper's system profile. mix makes its own.
+// paper's system profile. mix makes a system profile of its own.
 var methods = []Method{
 	{MethodInfo: study.MethodInfo{Name: "cir", Label: "CIR", Help: "conventional retrieval: the system profile for every user", Reads: []string{}, KeepsOrder: true},
 		Fit: study.Plain(conventional)},
@@ -51,14 +50,15 @@ var methods = []Method{
 }
 
 func conventional(_ *study.Trial, p *Problem) (*Answer, error) {
-	a := fromPanels(func(int) soft.Panel { return soft.Panel{System: p.System} }, soft.CIR, p.Cells.Cols)
+	a := fromPanels(func(int) soft.Panel { return soft.Panel{System: p.System} }, soft.CIR)
 	a.Stored, a.system = len(p.System), true
 	return a, nil
 }
 
-func popular(t *study.Trial, p *Problem) (*Answer, error) {
-	a, err := conventional(t, p)
-	return &Answer{Profile: a.Profile, Predict: a.Predict, Rank: ratings.RankByPopularity(p.Cells), Stored: 2 * a.Stored}, err
+func popular(_ *study.Trial, p *Problem) (*Answer, error) {
+	a := fromPanels(func(int) soft.Panel { return soft.Panel{System: p.System} }, soft.CIR)
+	a.Rank, a.Stored = ratings.RankByPopularity(p.Cells), 2*len(p.System)
+	return a, nil
 }
 
 // Aggregating makes the Fit of a method that aggregates each user's trusted representatives.
@@ -68,28 +68,22 @@ func Aggregating(how soft.Aggregation) study.Fit[*Problem, *Answer] {
 
 func aggregate(t *study.Trial, p *Problem, how soft.Aggregation) (*Answer, error) {
 	if p.stated != nil {
-		return fromPanels(func(int) soft.Panel { return *p.stated }, how, p.Cells.Cols), nil
+		return fromPanels(func(int) soft.Panel { return *p.stated }, how), nil
 	}
 	m, err := p.SoftModel(t)
 	if err != nil {
 		return nil, err
 	}
-	a := fromPanels(m.Panel, how, p.Cells.Cols)
+	a := fromPanels(m.Panel, how)
 	a.Stored = len(m.Stored.Data) + len(m.Trust)*len(m.Trust[0])
 	return a, nil
 }
 
 // fromPanels returns the answer that aggregates each user's panel.
-func fromPanels(panel func(user int) soft.Panel, how soft.Aggregation, cells int) *Answer {
+func fromPanels(panel func(user int) soft.Panel, how soft.Aggregation) *Answer {
 	return &Answer{
 		Profile: func(user int, cells []float32) { how(panel(user), cells) },
 		Predict: ratings.ByUser(func(out []float32, user int, columns []int32) { how(panel(user).Over(columns), out) }),
-		Rank: func(out []float32, stride int, users []int32) error {
-			for row, user := range users {
-				how(panel(int(user)), out[row*stride:][:cells])
-			}
-			return nil
-		},
 	}
 }
 

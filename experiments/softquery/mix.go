@@ -9,7 +9,11 @@ import (
 
 // factorsStage serves every number of representatives.
 var factorsStage = study.NewStage(func(t *study.Trial, x *algos.Sparse) (*factors.Model, error) {
-	return factors.Fit((*factors.Ratings)(x), factors.Options{Workers: t.Workers}, t.Stream("factors"))
+	o := factors.Options{Workers: t.Workers}
+	if x.Rows >= manyUsers {
+		o.Factors = 15 // a mixture of a few representatives gains little from more, which take over twice as long
+	}
+	return factors.Fit((*factors.Ratings)(x), o, t.Stream("factors"))
 })
 
 func mix(t *study.Trial, p *Problem) (*Answer, error) {
@@ -25,14 +29,8 @@ func mix(t *study.Trial, p *Problem) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := fromPanels(m.Panel, soft.Mix, p.Cells.Cols)
+	a := fromPanels(m.Panel, soft.Mix)
 	a.Stored = len(m.Stored.Data) + len(m.Trust)*(1+min(p.Model.Trust.Trusted, m.Stored.Rows))
-	a.newcomer, a.unclamped = m.System, a.Profile
-	a.Profile = func(user int, cells []float32) {
-		a.unclamped(user, cells)
-		for j, v := range cells {
-			cells[j] = min(max(v, 0), 1)
-		}
-	}
+	a.newcomer = m.System
 	return a, nil
 }

@@ -45,13 +45,8 @@ func askMethod(t *study.Trial, program study.Program, p *Problem) (*Answer, erro
 		return nil, fmt.Errorf("bad answer: %w", err)
 	}
 	a := &Answer{Predict: predictions.Predict, Rank: predictions.Rank}
-	if filled := predictions.Filled; filled != nil && a.Predict == nil {
-		a.Predict = func(rows, columns []int32, out []float32) error {
-			for i, user := range rows {
-				out[i] = filled.Data[int(user)*filled.Cols+int(columns[i])]
-			}
-			return nil
-		}
+	if predictions.Filled != nil && a.Predict == nil {
+		a.Predict = ratings.FromTable(predictions.Filled)
 	}
 	return a, nil
 }

@@ -46,7 +46,6 @@ type Problem struct {
 
 	// The query command sets these.
 	stated *soft.Panel // whom the only user trusts, if that is not derived
-	oneRun bool        // the representatives come from one run of k-means
 	keep   func(kind string, build func() (*soft.SoftModel, error)) (*soft.SoftModel, error)
 }
 
@@ -111,10 +110,14 @@ func (p *Problem) derive(kind string, build func() (*soft.SoftModel, error)) (*s
 	return build()
 }
 
+// From manyUsers on, the representatives come from one run of k-means. They are then
+// means of so many users that one run is as good as another.
+const manyUsers = 10_000
+
 // representing returns the options of the k-means that finds the representatives.
 func (p *Problem) representing() algos.ClusterOptions {
 	o := ratings.KMeansOptions(p.Model.Cluster)
-	if p.oneRun {
+	if p.Cells.Rows >= manyUsers {
 		o.Restarts = 1
 	}
 	return o

@@ -93,11 +93,11 @@ func (truth *Truth) measure(t *study.Trial, a *Answer) (*scores, error) {
 	if a.system {
 		return truth.cir, nil
 	}
-	if a.errors != nil {
-		return a.errors, nil
+	if a.measured != nil {
+		return a.measured, nil
 	}
 	s := new(scores)
-	a.errors = s
+	a.measured = s
 	if truth.Complete == nil && a.Predict != nil {
 		return s, truth.Guesses(t, a.Predict, func(user int, guesses, _ []float32) { truth.addHidden(s, user, guesses) })
 	}
@@ -106,7 +106,11 @@ func (truth *Truth) measure(t *study.Trial, a *Answer) (*scores, error) {
 	block := algos.NewMatrix(min(users, 1+blockCells/cells), cells)
 	for from := 0; from < users; from += block.Rows {
 		block.Rows = min(block.Rows, users-from)
-		if err := t.Timed(func() error { return a.profiles(block, from, &scale) }); err != nil {
+		block.Data = block.Data[:block.Rows*cells]
+		if err := t.Timed(func() error { return a.profiles(block, from) }); err != nil {
+			return nil, err
+		}
+		if err := scale.Clamp(block.Data); err != nil {
 			return nil, err
 		}
 		for row := range block.Rows {
@@ -129,7 +133,7 @@ func (a *Answer) Scoring(t *study.Trial, truth *Truth) (*ratings.Scoring, error)
 	if a.Predict == nil {
 		a.scoring.Predict = a.fromProfiles(truth.Hidden().Cols)
 	}
-	if a.Predict == nil && a.Rank == nil {
+	if a.Rank == nil && a.Profile != nil {
 		a.scoring.Rank = ratings.RankByProfile(a.Profile, truth.Hidden().Cols)
 	}
 	return a.scoring, nil
@@ -151,20 +155,16 @@ func (a *Answer) fromProfiles(cells int) ratings.Predictor {
 }
 
 // profiles fills the block with the memberships of the users from the given one on.
-func (a *Answer) profiles(block *algos.Matrix, from int, scale *ratings.ScaleCheck) error {
+func (a *Answer) profiles(block *algos.Matrix, from int) error {
 	if a.Profile != nil {
 		for row := range block.Rows {
 			a.Profile(from+row, block.Row(row))
 		}
 		return nil
 	}
-	out := block.Data[:block.Rows*block.Cols]
-	rows, columns := make([]int32, len(out)), make([]int32, len(out))
-	for i := range out {
+	rows, columns := make([]int32, len(block.Data)), make([]int32, len(block.Data))
+	for i := range block.Data {
 		rows[i], columns[i] = int32(from+i/block.Cols), int32(i%block.Cols)
 	}
-	if err := a.Predict(rows, columns, out); err != nil {
-		return err
-	}
-	return scale.Clamp(out)
+	return a.Predict(rows, columns, block.Data)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/algos/factors"
 	soft "github.com/cbirlab/cbirlab/algos/softquery"
 	"github.com/cbirlab/cbirlab/experiments/internal/trialtest"
 	"github.com/cbirlab/cbirlab/experiments/ratings"
@@ -45,9 +46,13 @@ func TestMethodsAnswerInEveryCorner(t *testing.T) {
 			block := &algos.Matrix{Rows: p.Cells.Rows, Cols: p.Cells.Cols, Data: slices.Repeat([]float32{-1}, p.Cells.Rows*p.Cells.Cols)}
 			a, err := Study.Answer(trial, &study.Task{Method: method}, p)
 			if err == nil {
-				err = a.profiles(block, 0, new(ratings.ScaleCheck))
+				err = a.profiles(block, 0)
 			}
-			if err != nil || slices.ContainsFunc(block.Data, func(v float32) bool { return !(v >= 0 && v <= 1+1e-6) }) {
+			overshoot := float32(1e-6)
+			if m.Name == "mix" { // scoring clamps it
+				overshoot = 0.5
+			}
+			if err != nil || slices.ContainsFunc(block.Data, func(v float32) bool { return !(v >= -overshoot && v <= 1+overshoot) }) {
 				t.Errorf("%s, %s: %v, or a membership outside 0 to 1", corner, m.Name, err)
 			}
 			if !slices.Equal(before, slices.Concat(p.Cells.Value, p.System)) {
@@ -106,7 +111,8 @@ func TestSoftScoresWorkedCase(t *testing.T) {
 	c := file.Case
 	complete, seen := &algos.Matrix{Rows: 3, Cols: 6, Data: slices.Concat(c.Complete...)}, algos.NewMatrix(3, 6)
 	for p, v := range slices.Concat(c.Observed...) {
-		if seen.Data[p] = float32(math.NaN()); v != nil {
+		seen.Data[p] = float32(math.NaN())
+		if v != nil {
 			seen.Data[p] = *v
 		}
 	}
@@ -132,6 +138,30 @@ func TestRealUsersWithNothingHeldOutAreNotScored(t *testing.T) {
 		&algos.Matrix{Rows: 2, Cols: 2, Data: []float32{0.3, 0.4, hole, hole}}, 2)
 	if q, e := qualityHidden(truth.cir, truth).Value, rmse(truth.cir, truth).Value; math.Abs(q-0.96) > 1e-6 || math.Abs(e-0.1) > 1e-6 {
 		t.Errorf("got %v and %v, want 0.24/0.25 and 0.1", q, e)
+	}
+}
+
+func TestProfilesAreClampedAndCheckedLikePredictions(t *testing.T) {
+	_, truth := splitOf(t, trialtest.Trial(t))
+	constant := func(v float32) *Answer {
+		return &Answer{Profile: func(_ int, cells []float32) { copy(cells, slices.Repeat([]float32{v}, len(cells))) }}
+	}
+	if diff := cmp.Diff(trialtest.Score(t, metrics, constant(1), truth), trialtest.Score(t, metrics, constant(1.2), truth)); diff != "" {
+		t.Error(diff)
+	}
+	for _, v := range []float32{4, float32(math.NaN())} {
+		if _, err := truth.measure(trialtest.Trial(t), constant(v)); err == nil {
+			t.Errorf("memberships of %v were scored", v)
+		}
+	}
+}
+
+// With few ratings for each user, the latent factors take most of the memory.
+func TestTheMemoryEstimateCoversMix(t *testing.T) {
+	s := Study.Settings(trialtest.New(t, Study, "data.users_per_cluster=1000", "data.images=4", "model.k=2", "model.impute_k=2").Config.Values)
+	needs, err := s.prepare(study.NewInputs(t.Context(), study.Options{}))
+	if least := (factors.Options{}).Bytes(6000, 12, 28_800); err != nil || needs.Bytes < least {
+		t.Errorf("got %.0f bytes and %v, but the factors alone take %.0f", needs.Bytes, err, least)
 	}
 }
 

@@ -7,9 +7,8 @@ import (
 	"math"
 	"slices"
 
-	softstudy "github.com/cbirlab/cbirlab/experiments/softquery"
-
 	"github.com/cbirlab/cbirlab/algos/softquery"
+	softstudy "github.com/cbirlab/cbirlab/experiments/softquery"
 	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/suggest"
 	"github.com/cbirlab/cbirlab/sim/dataset"
@@ -65,20 +64,16 @@ func (s *System) Answer(ctx context.Context, q *Query, user string) ([]Result, e
 	if err != nil {
 		return nil, err
 	}
-	// Six decimals are all that float32 holds, and rounding to them lets equal scores
-	// tie. A key is the score's distance from a ceiling, then the image. Predictions
-	// beyond 0 or 1 keep their order, though they are shown as 0 or 1.
-	const unit, ceiling = 1e6, 2
-	keys, seen := make([]uint64, 0, len(e.images)), e.seen()
+	var results []Result
+	seen := e.seen()
 	for i, score := range scores {
-		if !seen[i] {
-			keys = append(keys, uint64(ceiling*unit-math.Round(unit*float64(min(max(score, -ceiling), ceiling))))<<32|uint64(i))
+		if !seen[i] { // float32 holds six decimals, and rounding to them lets equal scores tie
+			results = append(results, Result{Image: e.images[i], Score: math.Round(1e6*float64(score)) / 1e6})
 		}
 	}
-	slices.Sort(keys)
-	results := make([]Result, len(keys))
-	for i, key := range keys {
-		results[i] = Result{Image: e.images[uint32(key)], Score: min(max((ceiling*unit-float64(key>>32))/unit, 0), 1)}
+	slices.SortStableFunc(results, func(a, b Result) int { return cmp.Compare(b.Score, a.Score) })
+	for i, r := range results { // only now, so that predictions beyond 0 or 1 keep their order
+		results[i].Score = min(max(r.Score, 0), 1)
 	}
 	return results, nil
 }

@@ -33,13 +33,14 @@ type profile struct {
 // gradedOnly returns x without the columns that are empty, which may be nearly
 // all of them, but with one empty column at the end.
 func gradedOnly(x *algos.Sparse) (compact *algos.Sparse, graded []int) {
-	used := make([]uint64, x.Cols/64+1)
+	used := make([]uint64, x.Cols/64+1) // a bit for each column
 	for _, j := range x.Index {
 		used[j/64] |= 1 << (j % 64)
 	}
-	before := make([]int, len(used))
+	before := make([]int, len(used)) // the graded columns before each word of bits
 	for w, word := range used {
-		for before[w] = len(graded); word != 0; word &= word - 1 {
+		before[w] = len(graded)
+		for ; word != 0; word &= word - 1 {
 			graded = append(graded, 64*w+bits.TrailingZeros64(word))
 		}
 	}

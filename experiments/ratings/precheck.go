@@ -10,10 +10,10 @@ import (
 	"github.com/cbirlab/cbirlab/sim"
 )
 
-// rehearse makes the first repeat's split of a file, and its validation split, so
+// precheck makes the first repeat's split of a file, and its validation split, so
 // that one which cannot be made is refused before any work. It notes the held-out
 // ratings whose user or item is new.
-func (s *Settings) rehearse(in *study.Inputs) (err error) {
+func (s *Settings) precheck(in *study.Inputs) (err error) {
 	type notesKey struct{ splitInput }
 	s.notes, err = study.Load(in, notesKey{s.splitInput(s.file)}, func() ([]string, error) {
 		parts, err := s.split(firstTrial(in), s.splitInput(s.file))
