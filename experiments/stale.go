@@ -62,12 +62,12 @@ func (s *Sweep) whyStale(ctx context.Context, name string, code *config.Program,
 	if o.TrustStored {
 		return "", nil
 	}
-	before, shard := s.plan.stamps[code.Spec], o.Shard
+	before, shard, counts := s.plan.stamps[code.Spec], o.Shard, shows
 	changed := before.Changed(loaded)
-	if changed != nil {
-		shard = store.Shard{} // the other shards' runs are in doubt too
+	if changed != nil { // every run that uses the code is in doubt, whatever its shard
+		shard, counts = store.Shard{}, uses
 	}
-	jobs := s.recheckJobs(code, shard)
+	jobs := s.recheckJobs(shard, func(point, runner int) bool { return counts(s.Config, point, runner, code) })
 	why, err := s.recheck(ctx, jobs)
 	if why != "" || err != nil || jobs == nil || changed == nil {
 		return why, err
@@ -113,15 +113,15 @@ func sameScore(a, b table.Score) bool {
 	return table.CompareScores(a, b) == 0 && (a.Value == b.Value || math.IsNaN(a.Value) && math.IsNaN(b.Value))
 }
 
-// recheckJobs picks stored runs of the shard that depend on the code: one at each
+// recheckJobs picks stored runs of the shard among those that are wanted: one at each
 // sweep point, or at points spread over the sweep if that would be too many.
-func (s *Sweep) recheckJobs(code *config.Program, shard store.Shard) []job {
+func (s *Sweep) recheckJobs(shard store.Shard, wanted func(point, runner int) bool) []job {
 	c, results := s.Config, s.Stored.Table
 	chosen, stored := map[int]job{}, 0
 	for _, j := range s.plan.share(table.New(c), shard) {
 		for runner := j.from; runner < j.to; runner++ {
 			_, first := c.Slot(j.point, runner)
-			if !first || results.Runs(j.point, runner)[j.repeat].State != table.Done || !uses(c, j.point, runner, code) {
+			if !first || results.Runs(j.point, runner)[j.repeat].State != table.Done || !wanted(j.point, runner) {
 				continue
 			}
 			stored++
@@ -143,11 +143,17 @@ func (s *Sweep) recheckJobs(code *config.Program, shard store.Shard) []job {
 	return jobs
 }
 
-// uses reports whether a run shows if the code has changed. An outside method's run
+// shows reports whether a run shows if the code has changed. An outside method's run
 // says nothing certain of a generator or a metric, and is checked for the method.
+func shows(c *config.Config, point, runner int, code *config.Program) bool {
+	own := c.Methods[c.MethodOf(runner)].Program
+	return own == code || own == nil && uses(c, point, runner, code)
+}
+
+// uses reports whether a run calls the code.
 func uses(c *config.Config, point, runner int, code *config.Program) bool {
-	if own := c.Methods[c.MethodOf(runner)].Program; own != nil {
-		return own.Spec == code.Spec
+	if c.Methods[c.MethodOf(runner)].Program == code {
+		return true
 	}
 	if d := c.DatasetAt(point); d != nil && d.Program == code {
 		return true
