@@ -114,6 +114,27 @@ func TestBlendLearnsWhatToTrust(t *testing.T) {
 	}
 }
 
+func TestManyWellKnownImagesDoNotCrowdOutTheNearest(t *testing.T) {
+	// A user marks the query's 15 nearest images, and opens 40 of 400 well-known ones.
+	rng := rand.New(rand.NewPCG(1, 2))
+	m := topical(t, rng, 3000, 12, 1.5, 1, 0)
+	queries := rng.Perm(3000)[:200]
+	nearest, _ := m.Neighbours(queries, 15)
+	var trace []Pattern
+	for k, q := range queries {
+		held := append(rng.Perm(400)[:40], q)
+		for _, i := range nearest[k] {
+			held = append(held, int(i))
+		}
+		trace = append(trace, Pattern{q, slices.Compact(slices.Sorted(slices.Values(held))), 1})
+	}
+	m, _ = NewMMM(m.ImageIndex, trace)
+	lesserKnown := func(image int) bool { return image >= 2900 }
+	if got, want := precision(t, m, RankBlend, lesserKnown), precision(t, m, RankCosine, lesserKnown); got < 0.95*want {
+		t.Errorf("precision %g, against %g with no log", got, want)
+	}
+}
+
 func TestBlendIsNoWorseThanFeaturesOrTheLogAlone(t *testing.T) {
 	for _, spread := range []float64{0, 0.7, 2} {
 		m := topical(t, rand.New(rand.NewPCG(3, 4)), 600, 12, spread, topics, 200)
@@ -270,7 +291,9 @@ func BenchmarkBlendQuery(b *testing.B) {
 			}
 			index, _ := NewImageIndex(c)
 			m, _ := NewMMM(index, trace)
+			before := machine.ProcessTime()
 			searcher, _ := m.Build(blended)
+			building := machine.ProcessTime() - before
 			for _, kind := range []string{"warm", "cold"} {
 				b.Run(kind, func(b *testing.B) {
 					start := machine.ProcessTime()
@@ -284,6 +307,7 @@ func BenchmarkBlendQuery(b *testing.B) {
 						}
 					}
 					b.ReportMetric(1000*(machine.ProcessTime()-start).Seconds()/float64(b.N), "CPU-ms/op")
+					b.ReportMetric(building.Seconds(), "CPU-s/build")
 				})
 			}
 		})

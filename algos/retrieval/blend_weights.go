@@ -23,6 +23,13 @@ const (
 	drawnOthers  = 32 // from so many others.
 )
 
+// The features lead, with leadFactor times their weight, if that puts clearGain times
+// as many held-out images in the first judgedRanks, for up to mostRanked patterns.
+const (
+	leadFactor, clearGain   = 8, 1.1
+	judgedRanks, mostRanked = 30, 200
+)
+
 // lesson holds the signals that the query of a held-out pattern gives to some of the
 // pattern's images, and to some others.
 type lesson struct{ accessed, others []signals }
@@ -53,12 +60,38 @@ func learnWeights(m *MMM, cells *cellIndex) signals {
 	everywhere := slices.Repeat([]bool{true}, m.Databases)
 	rng := rand.New(rand.NewPCG(0, 0)) // a fixed sample, so that the weights depend on the log alone
 	var lessons []lesson
+	start := func(p Pattern) bool { return search.start(s, query{p.Query, m.Features.Row(p.Query), everywhere}) }
 	for _, p := range held {
-		if search.start(s, query{p.Query, m.Features.Row(p.Query), everywhere}) {
+		if start(p) {
 			lessons = append(lessons, search.lessonOf(p, rng))
 		}
 	}
-	return fitWeights(lessons)
+	fitted := fitWeights(lessons)
+
+	// The fit serves the whole ranking. Where users also open many well-known images,
+	// each of them seldom, the first ranks are better left to the features.
+	led := fitted
+	led[byNearness] = leadFactor * max(fitted[byNearness], usualWeights[byNearness])
+	foundByFit, foundByLead := 0, 0
+	for _, p := range evenlySpaced(held, min(len(held), mostRanked)) {
+		if start(p) {
+			foundByFit += search.found(p, fitted)
+			foundByLead += search.found(p, led)
+		}
+	}
+	if float64(foundByLead) > clearGain*float64(foundByFit) {
+		return led
+	}
+	return fitted
+}
+
+// found sets the weights, and counts the pattern's images in the first ranks.
+func (b *blendSearch) found(p Pattern, weights signals) (n int) {
+	b.weights = weights
+	for _, hit := range b.rank(judgedRanks) {
+		n += countIf(slices.Contains(p.Images, hit.Image))
+	}
+	return n
 }
 
 func (b *blendSearch) lessonOf(p Pattern, rng *rand.Rand) (l lesson) {
