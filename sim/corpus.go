@@ -95,17 +95,17 @@ func NewCollection(o CorpusOptions, rng *rand.Rand) (*Collection, error) {
 	c := &Collection{Group: group, Concept: make([]int, 0, o.Images), Corpus: &retrieval.Corpus{
 		Features: algos.NewMatrix(o.Images, simulatedFeatures), Database: make([]int, 0, o.Images), Databases: o.Databases}}
 	for d, size := range sizes {
-		concepts := newLottery(mix[d])
+		concepts := newCategorical(mix[d])
 		for range size {
 			concept := concepts.draw(rng)
-			o.paint(c.Features.Row(len(c.Concept)), &centres[concept], rng)
+			o.drawImage(c.Features.Row(len(c.Concept)), &centres[concept], rng)
 			c.Concept, c.Database = append(c.Concept, concept), append(c.Database, d)
 		}
 	}
 	return c, nil
 }
 
-func (o *CorpusOptions) paint(row []float32, centre *[simulatedFeatures]float64, rng *rand.Rand) {
+func (o *CorpusOptions) drawImage(row []float32, centre *[simulatedFeatures]float64, rng *rand.Rand) {
 	var v [simulatedFeatures]float64
 	for f := range v {
 		v[f] = centre[f] + float64(o.Spread*rng.NormFloat64())
@@ -179,14 +179,14 @@ func Deal(features *algos.Matrix, concept []int, o DealOptions, rng *rand.Rand) 
 	if len(concept) == 0 || len(concept) != features.Rows || slices.Min(concept) < 0 || slices.Max(concept) >= MaxConcepts {
 		return nil, nil, fmt.Errorf("each of the %d images needs one of at most %d concepts", features.Rows, MaxConcepts)
 	}
-	homes := make([]lottery, slices.Max(concept)+1)
+	homes := make([]categorical, slices.Max(concept)+1)
 	group, mix := o.mixes(len(homes), rng)
 	for k := range homes {
 		weights := make([]float64, o.Databases)
 		for d := range weights {
 			weights[d] = mix[d][k]
 		}
-		homes[k] = newLottery(weights)
+		homes[k] = newCategorical(weights)
 	}
 	dealt := make([][]int, o.Databases)
 	for _, i := range rng.Perm(len(concept)) {
@@ -201,20 +201,4 @@ func Deal(features *algos.Matrix, concept []int, o DealOptions, rng *rand.Rand) 
 		}
 	}
 	return c, source, nil
-}
-
-// lottery holds running sums of weights.
-type lottery []float64
-
-func newLottery(weights []float64) lottery {
-	for i := 1; i < len(weights); i++ {
-		weights[i] += weights[i-1]
-	}
-	return weights
-}
-
-// draw returns an index with probability in proportion to its weight.
-func (l lottery) draw(rng *rand.Rand) int {
-	i, _ := slices.BinarySearch(l, (1-rng.Float64())*l[len(l)-1])
-	return i
 }

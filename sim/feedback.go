@@ -71,12 +71,12 @@ func NewTrace(index *retrieval.ImageIndex, concept []int, o TraceOptions, rng *r
 type Users struct {
 	Train []retrieval.Pattern
 
-	options TraceOptions
-	index   *retrieval.ImageIndex
-	concept []int
-	urn     *queryUrn
-	famous  fame
-	rest    *recording // of the random stream after the training log
+	options   TraceOptions
+	index     *retrieval.ImageIndex
+	concept   []int
+	urn       *queryUrn
+	wellKnown wellKnown
+	rest      *recording // of the random stream after the training log
 }
 
 // NewUsers simulates the training queries of NewTrace. It goes on using rng.
@@ -88,8 +88,8 @@ func NewUsers(index *retrieval.ImageIndex, concept []int, o TraceOptions, rng *r
 		return nil, err
 	}
 	u = &Users{options: o, index: index, concept: concept, rest: &recording{source: rng}}
-	u.urn, u.famous = newQueryUrn(index, o.Popularity, rng), o.newFame(len(concept), rng)
-	u.Train, err = o.rounds(index, concept, u.famous, u.urn.draw(o.Train, rng), rng)
+	u.urn, u.wellKnown = newQueryUrn(index, o.Popularity, rng), o.newWellKnown(len(concept), rng)
+	u.Train, err = u.rounds(u.urn.draw(o.Train, rng), rng)
 	if err != nil {
 		return nil, err
 	}
@@ -113,11 +113,13 @@ func (u *Users) Tests(n int, warmOnly bool) ([]retrieval.Pattern, error) {
 		urn.left = append(urn.left, slices.DeleteFunc(slices.Clone(left), func(i int) bool { return warmOnly && !warm[i] }))
 	}
 	rng := rand.New(&playback{recording: u.rest})
-	return u.options.rounds(u.index, u.concept, u.famous, urn.draw(n, rng), rng)
+	return u.rounds(urn.draw(n, rng), rng)
 }
 
-func (o TraceOptions) rounds(index *retrieval.ImageIndex, concept []int, famous fame, queries []int, rng *rand.Rand) ([]retrieval.Pattern, error) {
-	shown, err := index.Neighbours(queries, o.Shown)
+// rounds simulates one round of feedback for each query.
+func (u *Users) rounds(queries []int, rng *rand.Rand) ([]retrieval.Pattern, error) {
+	o, concept := u.options, u.concept
+	shown, err := u.index.Neighbours(queries, o.Shown)
 	if err != nil {
 		return nil, err
 	}
@@ -134,51 +136,11 @@ func (o TraceOptions) rounds(index *retrieval.ImageIndex, concept []int, famous 
 				marked = append(marked, int(i))
 			}
 		}
-		marked = famous.open(marked, rng)
+		marked = u.wellKnown.open(marked, rng)
 		slices.Sort(marked)
 		patterns[k] = retrieval.Pattern{Query: q, Images: slices.Clone(slices.Compact(marked)), Freq: 1}
 	}
 	return patterns, nil
-}
-
-// fameExponent makes a log of the paper's size, at a Skew of 0.5, leave about as few
-// images unaccessed as MovieLens's does.
-const fameExponent = 0.7
-
-// Opened returns an upper bound on the mean number of well-known images that a
-// user opens, among so many images.
-func (o TraceOptions) Opened(images int) float64 {
-	return -math.Log1p(-o.Skew) * math.Pow(float64(images), 1-fameExponent) / (1 - fameExponent)
-}
-
-// fame ranks the images by how well they are known. Its zero value has none.
-type fame struct {
-	images []int
-	rates  lottery // at which one user opens each
-}
-
-func (o TraceOptions) newFame(images int, rng *rand.Rand) fame {
-	if o.Skew == 0 {
-		return fame{}
-	}
-	rates := make([]float64, images)
-	for r := range rates {
-		rates[r] = -math.Log1p(-o.Skew) * math.Pow(float64(1+r), -fameExponent)
-	}
-	return fame{rng.Perm(images), newLottery(rates)}
-}
-
-// open appends the images that one user opens, as the events of a Poisson process.
-func (f fame) open(marked []int, rng *rand.Rand) []int {
-	for at := 0.0; f.images != nil; {
-		at += rng.ExpFloat64()
-		r, _ := slices.BinarySearch(f.rates, at)
-		if r == len(f.images) {
-			break
-		}
-		marked = append(marked, f.images[r])
-	}
-	return marked
 }
 
 // queryUrn draws images without replacement. An image weighs its database's
@@ -204,7 +166,7 @@ func (u *queryUrn) draw(n int, rng *rand.Rand) []int {
 		for d, left := range u.left {
 			weights[d] = u.weight[d] * float64(len(left))
 		}
-		databases := newLottery(weights)
+		databases := newCategorical(weights)
 		if databases[len(databases)-1] == 0 {
 			break
 		}

@@ -109,15 +109,16 @@ var hues = sync.OnceValue(func() *[512 * 512]hue {
 // 0.2; else grey, or white from a value of 0.8, if its saturation is below 0.2;
 // else its hue decides.
 //
-// On photos a branch is a coin toss. The compiler avoids one only for a value
-// that indexes nothing, so the counting is left to the caller.
+// The processor cannot predict these choices on a photo. The compiler makes them
+// without a branch only if the result is no index, so the caller does the counting.
 func findColourBins(bins []uint8, row []pixels.RGB) {
 	table := hues()
 	for x, p := range row {
 		r, g, b := int(p.R), int(p.G), int(p.B)
 		h := &table[((r-g+256)*512+g-b+256)&(len(table)-1)]
 		bin, most := int(h.bin), g+int(h.lead)
-		if pale := 1 + (most+256-204)>>8; 5*int(h.chroma) < most {
+		pale := 1 + (most+256-204)>>8 // grey, or white from 204
+		if 5*int(h.chroma) < most {
 			bin = pale
 		}
 		if most < 51 {

@@ -50,7 +50,8 @@ func (s Links) Exact(capacity int) ([]int, error) {
 	search := exactSearch{s, capacity, map[uint64]exactSplit{}}
 	for c, free := 0, uint64(1)<<len(s)-1; free != 0; c++ {
 		first := search.best(free).first
-		for free &^= first; first != 0; first &= first - 1 {
+		free &^= first
+		for ; first != 0; first &= first - 1 {
 			labels[bits.TrailingZeros64(first)] = c
 		}
 	}
@@ -85,7 +86,8 @@ func (e *exactSearch) best(free uint64) exactSplit {
 func (e *exactSearch) extend(split *exactSplit, free, cluster, candidates uint64, value float64) {
 	room := e.capacity - bits.OnesCount64(cluster)
 	if room == 0 {
-		if value += e.best(free &^ cluster).value; value > split.value {
+		value += e.best(free &^ cluster).value
+		if value > split.value {
 			*split = exactSplit{value, cluster}
 		}
 		return

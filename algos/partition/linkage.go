@@ -3,7 +3,6 @@ package partition
 import (
 	"cmp"
 	"container/heap"
-	"encoding/binary"
 	"slices"
 )
 
@@ -93,14 +92,9 @@ func (s Links) agglomerate(capacity int, mean bool, join func(a, b float64) floa
 			heap.Push(&queue, merger{value, int16(low), int16(high), int16(size[low]), int16(size[high])})
 		}
 	}
-	// Each cluster now needs a bin of its own, unless a search for a packing gave
-	// up on the way. The last packing found then makes the remaining merges.
-	before := packClusters(size, bins, capacity)
-	room, bin := slices.Repeat([]int{capacity}, bins), make([]int, len(s))
-	for _, c := range largestFirst(size) {
-		bin[c] = slices.Index(room, before[c])
-		room[bin[c]] -= size[c]
-	}
+	// Each cluster now has a bin of its own, unless a search for a packing gave up
+	// on the way. The clusters that share a bin then make the remaining merges.
+	bin := binsOf(size, bins, capacity)
 	labels := make([]int, len(s))
 	var seen []int
 	for d := range labels {
@@ -110,58 +104,4 @@ func (s Links) agglomerate(capacity int, mean bool, join func(a, b float64) floa
 		labels[d] = slices.Index(seen, bin[root[d]])
 	}
 	return labels, nil
-}
-
-// largestFirst returns the clusters that have members, by falling size.
-func largestFirst(size []int) []int {
-	bySize := ClusterMembers(size)[1:]
-	slices.Reverse(bySize)
-	return slices.Concat(bySize...)
-}
-
-// packClusters fits clusters of the given sizes into bins, and returns the room
-// in each cluster's bin before it went in. Its first try is best fit decreasing.
-// It returns nil if there is no packing, or none within a bounded search.
-func packClusters(size []int, bins, capacity int) []int {
-	order, before := largestFirst(size), make([]int, len(size))
-	withRoom := make([]uint16, capacity+1) // the number of bins, by their room
-	withRoom[capacity] = uint16(bins)
-	const patience = 2000 // dead ends
-	dead := map[string]bool{}
-	state := func() string {
-		key, _ := binary.Append(nil, binary.LittleEndian, withRoom) // fails only on types of no fixed size
-		return string(key)
-	}
-	var place func(u int) bool
-	place = func(u int) bool {
-		if u == len(order) {
-			return true
-		}
-		if len(dead) >= patience || len(dead) > 0 && dead[state()] {
-			return false
-		}
-		c := order[u]
-		for room := size[c]; room <= capacity; room++ {
-			if withRoom[room] == 0 {
-				continue
-			}
-			withRoom[room]--
-			withRoom[room-size[c]]++
-			before[c] = room
-			if place(u + 1) {
-				return true
-			}
-			withRoom[room]++
-			withRoom[room-size[c]]--
-			if room == size[c] {
-				break // nothing packs better than a perfect fit
-			}
-		}
-		dead[state()] = true
-		return false
-	}
-	if !place(0) {
-		return nil
-	}
-	return before
 }

@@ -43,7 +43,8 @@ func (s Links) check(capacity int) error {
 	return nil
 }
 
-// rowSums adds in index order, so that no vector width reaches a tie.
+// rowSums adds in index order. A vector routine could round differently on another
+// processor, and so break a tie the other way.
 func (s Links) rowSums() []float64 {
 	sums := make([]float64, len(s))
 	for i, row := range s {
@@ -62,10 +63,11 @@ func (s Links) Stationary() []float64 {
 	for _, sum := range phi {
 		total += sum
 	}
+	if total == 0 {
+		return slices.Repeat([]float64{1 / float64(len(s))}, len(s))
+	}
 	for i := range phi {
-		if phi[i] /= total; total == 0 {
-			phi[i] = 1 / float64(len(s))
-		}
+		phi[i] /= total
 	}
 	return phi
 }
@@ -144,7 +146,7 @@ func (s Links) Refined(capacity int) ([]int, error) {
 	for c := 0; c*capacity < len(s); c++ {
 		tally(c)
 	}
-	fromI := make([]float64, len(s))
+	fromI := make([]float64, len(s)) // what database i gains by moving to each cluster
 	for {
 		within := 0.0
 		for d, c := range labels {

@@ -33,7 +33,8 @@ const (
 	walkCells    = 1 << 16 // the most images that the patterns entered may list in all
 )
 
-// These change only how quickly a walk's images are scored.
+// These change no result. When a walk reaches more than manyReached images, those
+// with no more than littleMass are scored only if a scan finds them near enough.
 const (
 	manyReached = 512
 	littleMass  = 5e-4
@@ -75,12 +76,11 @@ func newDiffusion(m *MMM) *diffusion {
 func (d *diffusion) best(s *scanner, q query, k int) []Hit {
 	q.features = d.space.place(q)
 	if d.links(q.image) == 0 {
-		d.borrow(s, q)
+		d.pullColdQuery(s, q)
 	}
 	reached := d.walk(s, q)
-	// Scoring each of many images would take far longer than the walk did. Those with
-	// little mass can enter the ranking only if they are nearly near enough without it,
-	// so a shortlist that reaches further by the most that they gain holds them.
+	// An image with little mass gains at most walkBonus(little). So if it belongs in
+	// the ranking, it is in a shortlist that reaches that much further than usual.
 	little := 0.0
 	if len(reached) > manyReached {
 		little = littleMass
@@ -112,10 +112,10 @@ func walkBonus(mass float64) float64 {
 	return float64(walkWeight * math.Log(1+mass/walkUnit))
 }
 
-// borrow moves a query that no pattern has denoised towards its linked
+// pullColdQuery moves a query that no pattern has denoised towards its linked
 // neighbours. Where the log has not reached its part of the space, even the
 // nearest linked images are unrelated to it, and they are left out.
-func (d *diffusion) borrow(s *scanner, q query) {
+func (d *diffusion) pullColdQuery(s *scanner, q query) {
 	nearest := func(among *l1Table) []Hit {
 		return s.byL1(d.space.positions, among.shortlist(s, q.features, q.within, coldSeeds, 0), q, coldSeeds)
 	}

@@ -36,6 +36,7 @@ type diffusedSpace struct {
 	linked    []int32 // the images that share a pattern with another, in the order of the layout
 }
 
+// learnSpace takes all three steps, with the constants of the diffusion ranker.
 func (m *MMM) learnSpace(b *shareRows) *diffusedSpace {
 	d := logarithmSpace(b)
 	d.learn(m, &b.layout, smoothing{diffusionSteps, diffusionOwn})
@@ -45,11 +46,11 @@ func (m *MMM) learnSpace(b *shareRows) *diffusedSpace {
 // logarithmSpace takes the first of the three steps.
 func logarithmSpace(b *shareRows) *diffusedSpace {
 	d := &diffusedSpace{offset: make([]float32, b.Cols), positions: algos.NewMatrix(b.Rows, b.Cols)}
-	sum, count := make([]float64, b.Cols), make([]uint32, b.Cols)
+	sum, count := make([]float64, b.Cols), make([]int, b.Cols)
 	for i := range b.Rows {
 		for f, v := range b.Row(i) {
 			sum[f] += float64(v)
-			count[f] += min(math.Float32bits(v)<<1, 1)
+			count[f] += countIf(v != 0)
 		}
 	}
 	for f := range d.offset {
@@ -75,9 +76,9 @@ func (d *diffusedSpace) learn(m *MMM, l *layout, by smoothing) {
 	d.whitenRows(d.positions)
 }
 
-// logarithm gives log2(1 + feature/offset), drawn straight between powers of 2.
-// That is what the bits of a float32 hold, so it is quick and the same on every
-// machine.
+// logarithm approximates log2(1 + feature/offset). The bits of a float32, read as a
+// whole number, are its logarithm interpolated linearly between powers of 2, so
+// this is quick and the same on every machine.
 func (d *diffusedSpace) logarithm(out, features []float32) {
 	for f, v := range features {
 		out[f] = float32(int32(math.Float32bits(v+d.offset[f])-math.Float32bits(d.offset[f]))) / (1 << 23)
@@ -98,21 +99,23 @@ func (m *MMM) links(image int) (n int) {
 func diffuse(m *MMM, linked []int32, y *algos.Matrix, by smoothing) (noise *algos.Matrix) {
 	// A step is two sparse products: each pattern takes the mean of its images, and
 	// each image the mean of its patterns.
-	toPatterns := kernel.Sparse{Start: []int{0}, Index: make([]int32, 0, len(m.holder)), Value: make([]float32, 0, len(m.holder))}
-	toImages := kernel.Sparse{Start: []int{0}, Index: make([]int32, 0, len(m.holder)), Value: make([]float32, 0, len(m.holder))}
-	place, every := make([]int32, y.Rows), upTo(max(len(linked), len(m.Trace)))
+	toPatterns, toImages := newSparseRows(len(m.holder)), newSparseRows(len(m.holder))
+	place, every := make([]int, y.Rows), upTo(max(len(linked), len(m.Trace)))
 	for u, i := range linked {
+		place[i] = u
 		share := (1 - by.own) / float32(m.links(int(i)))
 		for _, k := range m.holders(int(i)) {
-			toImages.Index, toImages.Value = append(toImages.Index, k), append(toImages.Value, share)
+			toImages.add(int(k), float64(share))
 		}
-		place[i], toImages.Start = int32(u), append(toImages.Start, len(toImages.Index))
+		toImages.endRow()
 	}
 	for _, p := range m.Trace {
-		for u := 0; u < len(p.Images) && len(p.Images) > 1; u++ { // the mean of a lone image is left at 0
-			toPatterns.Index, toPatterns.Value = append(toPatterns.Index, place[p.Images[u]]), append(toPatterns.Value, 1/float32(len(p.Images)))
+		if len(p.Images) > 1 { // the mean of a lone image is left at 0
+			for _, i := range p.Images {
+				toPatterns.add(place[i], 1/float64(len(p.Images)))
+			}
 		}
-		toPatterns.Start = append(toPatterns.Start, len(toPatterns.Index))
+		toPatterns.endRow()
 	}
 
 	const lanes = kernel.Lanes // features that diffuse together
@@ -148,7 +151,7 @@ func whitening(noise *algos.Matrix) [][]float32 {
 			moments[f] = make([]float32, f+1)
 		}
 	}
-	for i := 0; i < noise.Rows; i += noise.Rows/(256*n) + 1 { // 128 samples a feature are plenty
+	for i := 0; i < noise.Rows; i += noise.Rows/(256*n) + 1 { // 128 to 256 samples for each feature are plenty
 		row := noise.Row(i)
 		for f, moment := range moments {
 			kernel.AddScaled(moment, row[f+1-len(moment):f+1], row[f])
@@ -188,7 +191,8 @@ func whitening(noise *algos.Matrix) [][]float32 {
 	return whiten
 }
 
-// whitenRows works on blocks of rows turned on their side, which suits vectors.
+// whitenRows transposes a block of rows at a time, so that one vector instruction
+// works on the same feature of many rows.
 func (d *diffusedSpace) whitenRows(m *algos.Matrix) {
 	block := min(m.Rows, 128)
 	in, out := algos.NewMatrix(m.Cols, block), algos.NewMatrix(m.Cols, block)

@@ -16,7 +16,7 @@ var featuresRanker = RankerInfo{
 	Score: "the feature score of Eq. 7-9, which is highest for a copy of the query",
 	build: func(m *MMM, o SearchOptions) ranking {
 		table := newFeatureTable(m.shares())
-		return oneByOne{m, func(s *scanner, q query, top int) []Hit { return table.best(s, table.score(q, o), q, top) }}
+		return oneByOne{m, func(s *scanner, q query, top int) []Hit { return table.best(s, table.score(q, o), q, top, nil) }}
 	},
 }
 
@@ -74,8 +74,8 @@ func (t *featureTable) score(q query, o SearchOptions) *featureScore {
 func (g *featureScore) of(row []float32) float64 {
 	const highest = 1e150
 	weight, sum := 1.0, 0.0
-	for u := 0; u < len(g.edges) && weight != 0; u++ {
-		weight = kernel.Step(&g.edges[u], weight, row[g.features[u]], g.floor)
+	for u, f := range g.features { // to stop at a weight of 0 would cost more than it saves
+		weight = kernel.Step(&g.edges[u], weight, row[f], g.floor)
 		sum += weight
 	}
 	if math.IsNaN(sum) {
@@ -84,18 +84,25 @@ func (g *featureScore) of(row []float32) float64 {
 	return max(-highest, min(sum, highest))
 }
 
-// best returns the k images with the highest feature score.
-func (t *featureTable) best(s *scanner, g *featureScore, q query, k int) []Hit {
+// best returns the k images with the highest feature score, other than the query
+// and those taken already.
+func (t *featureTable) best(s *scanner, g *featureScore, q query, k int, taken []Hit) []Hit {
 	// An exact copy of the query scores len(g.edges), and few images score more.
 	scale := kernel.MaxKey / float64(4*len(g.edges)+1)
-	hits := s.hits[:0]
-	for _, i := range s.scan(&t.layout, q.within, k+1, 0, func(keys []uint16, slot int) {
+	shortlist := s.scan(&t.layout, q.within, k+1+len(taken), 0, func(keys []uint16, slot int) {
 		kernel.EdgeWeights(keys, t.columns[slot:], g.edges, g.floor, scale)
-	}) {
-		if int(i) != q.image {
-			hits = append(hits, Hit{Image: int(i), Score: g.of(t.Row(int(i)))})
+	})
+	for _, hit := range taken {
+		s.mass[hit.Image] = 1
+	}
+	s.hits = s.hits[:0]
+	for _, i := range shortlist {
+		if int(i) != q.image && s.mass[i] == 0 {
+			s.hits = append(s.hits, Hit{Image: int(i), Score: g.of(t.Row(int(i)))})
 		}
 	}
-	s.hits = hits
-	return s.ties.best(hits, k)
+	for _, hit := range taken {
+		s.mass[hit.Image] = 0
+	}
+	return s.ties.best(s.hits, k)
 }

@@ -24,7 +24,7 @@ type ImageIndex struct {
 	squares  []float64        // the squared length of each vector
 	asShares *shareRows       // nil unless the vectors are shares as they stand
 	negative func() int       // the place of the first negative value in Features.Data, or -1
-	shown    func() *l1Search // for Neighbours alone
+	byL1     func() *l1Search // for Neighbours alone
 	scratch  sync.Pool        // of *scanner
 }
 
@@ -62,7 +62,7 @@ func NewImageIndex(c *Corpus) (*ImageIndex, error) {
 	if allShares {
 		x.asShares, x.negative = newShareRows(c, b), func() int { return -1 }
 	}
-	x.shown = sync.OnceValue(func() *l1Search { return newL1Search(x) })
+	x.byL1 = sync.OnceValue(func() *l1Search { return newL1Search(x) })
 	x.scratch.New = func() any { return &scanner{ties: c.TieRank} }
 	return x, nil
 }
@@ -111,7 +111,7 @@ func (x *ImageIndex) Neighbours(images []int, k int) ([][]int32, error) {
 	}
 	k = max(0, min(k, len(x.Database)-1))
 	if !x.Signed() {
-		return x.shown().neighbours(images, k), nil
+		return x.byL1().neighbours(images, k), nil
 	}
 	near := make([][]int32, len(images))
 	for u, hits := range newExactRanker(x, cosine).rankAmong(queries, x.imagesOf(nil), max(k, 1)) {

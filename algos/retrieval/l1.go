@@ -61,7 +61,7 @@ func (r *l1Search) neighbours(images []int, k int) [][]int32 {
 			// Only the images whose keys are close to the last one's need their distance.
 			sure, doubtful := store[(first+j)*k:][:0:k], found[:0]
 			for u, i := range found {
-				if int(s.listed[u]) <= s.kth+slack {
+				if int(s.foundKeys[u]) <= s.kth+slack {
 					doubtful = append(doubtful, i)
 				} else if int(i) != q {
 					sure = append(sure, i)

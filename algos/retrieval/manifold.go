@@ -39,7 +39,7 @@ func buildManifold(m *MMM, _ SearchOptions) ranking {
 		}
 		scale[i] = 1 / math.Sqrt(max(degree, 1e-12))
 	}
-	toPatterns, toImages := newSparseRows(), newSparseRows()
+	toPatterns, toImages := newSparseRows(len(m.holder)), newSparseRows(len(m.holder))
 	for _, p := range m.Trace {
 		for _, i := range p.Images {
 			toPatterns.add(i, scale[i])

@@ -23,7 +23,7 @@ var pageRankRanker = RankerInfo{
 func buildPageRank(m *MMM, _ SearchOptions) ranking {
 	images := slices.DeleteFunc(m.imagesOf(nil), func(i int32) bool { return len(m.holders(int(i))) == 0 })
 	rowOf := make([]int32, len(m.Database))
-	toPatterns, toImages := newSparseRows(), newSparseRows()
+	toPatterns, toImages := newSparseRows(len(m.holder)), newSparseRows(len(m.holder))
 	for row, i := range images {
 		rowOf[i] = int32(row)
 		for _, k := range m.holders(int(i)) {

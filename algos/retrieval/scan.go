@@ -31,8 +31,8 @@ func newLayout(c *Corpus, images []int32) layout {
 	for d := range c.Databases {
 		s.start[d+1] = s.start[d] + (s.start[d+1]+line-1)/line*line
 	}
-	// A scan may run a tile past its end. An odd count of lines keeps the columns
-	// of a table in different cache sets.
+	// A scan may run a tile past its end. Setting the bit of line makes the count of
+	// lines odd, which keeps the columns of a table in different sets of the cache.
 	s.image = slices.Repeat([]int32{-1}, (s.start[c.Databases]+kernel.ScanTile)|line)
 	next := slices.Clone(s.start)
 	for _, i := range images {
@@ -42,8 +42,9 @@ func newLayout(c *Corpus, images []int32) layout {
 	return s
 }
 
-// byZeros orders the rows by which of their first eight cells are 0. Eq. 7-8 end
-// at an image's first such feature, so whole vectors of images then end early.
+// byZeros orders the rows by which of their first eight cells are 0. The product of
+// Eq. 7-8 is 0 from the first feature that the query has and an image lacks. With
+// like images side by side, the kernel can often stop early for all that it holds.
 func byZeros(m *algos.Matrix) []int32 {
 	var start [257]int
 	kind, order := make([]uint8, m.Rows), make([]int32, m.Rows)
@@ -71,9 +72,9 @@ type scanner struct {
 	ties        tieRanks
 	spans       []span
 	keys, peaks []uint16
-	found       []int32
-	listed      []uint16
-	kth         int
+	found       []int32  // the last shortlist,
+	foundKeys   []uint16 // the keys of its images,
+	kth         int      // and the kth largest of those
 	bins        []kernel.Bin
 	hits        []Hit
 
@@ -109,18 +110,17 @@ func (s *scanner) scan(l *layout, within []bool, k, slack int, fill func(keys []
 }
 
 // shortlist returns the images whose keys are within slack of the kth largest, in
-// slot order. The keys are those of the spans, end to end. It leaves the keys of
-// those images in s.listed, and the kth largest in s.kth.
+// slot order. The keys are those of the spans, end to end.
 func (s *scanner) shortlist(keys []uint16, k, slack int, l *layout, spans []span) []int32 {
 	found := slices.Grow(s.found[:0], len(keys))[:len(keys)]
 	found = found[:kernel.AtLeast(found, keys, uint16(max(0, s.reachedBy(keys, k)-slack)))]
-	listed := slices.Grow(s.listed[:0], wholeTiles(len(found)))[:wholeTiles(len(found))]
+	listed := slices.Grow(s.foundKeys[:0], wholeTiles(len(found)))[:wholeTiles(len(found))]
 	clear(listed)
 	for u, at := range found {
 		listed[u] = keys[at]
 	}
 	s.kth = kernel.KthLargest(listed, k)
-	s.found, s.listed = found[:0], listed[:0]
+	s.found, s.foundKeys = found[:0], listed[:0]
 	before := 0
 	for u, at := range found {
 		for len(spans) > 0 && int(at) >= before+spans[0].to-spans[0].from {
@@ -130,7 +130,7 @@ func (s *scanner) shortlist(keys []uint16, k, slack int, l *layout, spans []span
 			continue
 		}
 		if i := l.image[spans[0].from+int(at)-before]; i >= 0 {
-			s.found, s.listed = append(s.found, i), append(s.listed, listed[u])
+			s.found, s.foundKeys = append(s.found, i), append(s.foundKeys, listed[u])
 		}
 	}
 	return s.found

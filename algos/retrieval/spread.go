@@ -28,26 +28,6 @@ type spreader struct {
 	start func(queries []query) [][]Hit
 }
 
-// sparseRows builds a kernel.Sparse row by row.
-type sparseRows struct{ kernel.Sparse }
-
-func newSparseRows() *sparseRows { return &sparseRows{kernel.Sparse{Start: []int{0}}} }
-
-func (s *sparseRows) add(column int, value float64) {
-	s.Index, s.Value = append(s.Index, int32(column)), append(s.Value, float32(value))
-}
-
-func (s *sparseRows) endRow() { s.Start = append(s.Start, len(s.Index)) }
-
-// upTo returns 0, 1, ..., n-1.
-func upTo(n int) []int32 {
-	list := make([]int32, n)
-	for i := range list {
-		list[i] = int32(i)
-	}
-	return list
-}
-
 func (r *spreader) rank(queries []query, top int) [][]Hit {
 	const lanes = kernel.Lanes
 	rows, patterns := len(r.images), len(r.Trace)

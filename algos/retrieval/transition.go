@@ -76,18 +76,12 @@ func (r *transitionRanker) byEquations(s *scanner, q query, top int) []Hit {
 			positive++
 		}
 	}
-	if linked := len(hits); positive < top {
-		var rest []Hit
-		if wanted := top - positive + linked; cold == ColdNone {
-			rest = r.fill(nil, r.tieOrder, q, wanted)
-		} else {
-			rest = r.features.best(s, g, q, wanted)
-		}
-		slices.SortFunc(hits, func(a, b Hit) int { return a.Image - b.Image })
-		for place, hit := range rest {
-			if _, isLinked := slices.BinarySearchFunc(hits[:linked], hit.Image, func(h Hit, i int) int { return h.Image - i }); isLinked {
-				continue
-			}
+	switch wanted := top - positive; {
+	case wanted <= 0:
+	case cold == ColdNone:
+		hits = r.fill(hits, r.tieOrder, q, len(hits)+wanted)
+	default:
+		for place, hit := range r.features.best(s, g, q, wanted, hits) {
 			if cold == ColdAffinity {
 				hit.Score = -float64(place) // in the same order, but after every affinity
 			}

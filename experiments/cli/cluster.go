@@ -86,7 +86,7 @@ func (f *clusterFlags) run(cmd *cobra.Command) error {
 	if err := f.check(cmd); err != nil {
 		return err
 	}
-	stop := showLife(cmd.ErrOrStderr(), "working")
+	stop := showElapsed(cmd.ErrOrStderr(), "working")
 	result, err := f.job.Run(cmd.Context(), experiments.Options{Workers: f.workers, Messages: cmd.ErrOrStderr()})
 	stop()
 	if err != nil {

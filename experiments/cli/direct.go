@@ -30,9 +30,9 @@ func checkOutput(flag, path, input string) error {
 	return nil
 }
 
-// showLife prints a line now and then until stop is called, for work whose
+// showElapsed prints a line now and then until stop is called, for work whose
 // length is not known.
-func showLife(w io.Writer, doing string) (stop func()) {
+func showElapsed(w io.Writer, doing string) (stop func()) {
 	start, ticker, done := time.Now(), time.NewTicker(5*time.Second), make(chan struct{})
 	var printer sync.WaitGroup
 	printer.Go(func() {

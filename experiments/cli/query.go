@@ -95,7 +95,7 @@ func (o *queryOptions) run(cmd *cobra.Command, expression string) error {
 			return fmt.Errorf("--%s is for derived trust, and has no effect with the evaluators of --trust", name)
 		}
 	}
-	stop := showLife(cmd.ErrOrStderr(), "answering")
+	stop := showElapsed(cmd.ErrOrStderr(), "answering")
 	results, err := s.Answer(cmd.Context(), q, o.user)
 	stop()
 	if err != nil {

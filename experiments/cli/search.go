@@ -108,7 +108,7 @@ func (r *searchRun) open(cmd *cobra.Command) (err error) {
 	if r.ranker != "" {
 		r.job.Sets = slices.Insert(r.job.Sets, 0, "model.ranker="+r.ranker)
 	}
-	defer showLife(cmd.ErrOrStderr(), "building the model")()
+	defer showElapsed(cmd.ErrOrStderr(), "building the model")()
 	r.ImageSearch, err = r.job.Open(cmd.Context(), experiments.Options{Messages: cmd.ErrOrStderr()})
 	return err
 }

@@ -64,7 +64,7 @@ func (r *searchRun) placesOf(id string) []string {
 }
 
 func (r *searchRun) writePage(cmd *cobra.Command) error {
-	stop := showLife(cmd.ErrOrStderr(), "making thumbnails")
+	stop := showElapsed(cmd.ErrOrStderr(), "making thumbnails")
 	missing := r.page.MakeThumbnails(photos.ReadPhoto)
 	stop()
 	if len(missing) > 0 {

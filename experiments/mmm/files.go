@@ -75,13 +75,16 @@ func loadImageFiles(in *study.Inputs, paths dataset.ImageFiles) (*imageFiles, er
 // concept or by popularity, and ties that went by its order would favour its head.
 func neutralTieRank(images int) []int { return sim.Stream(0, 0, "ties").Perm(images) }
 
+// isLone reports whether a pattern lists nothing but its query.
+func isLone(p retrieval.Pattern) bool { return len(p.Images) == 1 }
+
 // keepTestable leaves out the given tests for which nothing is relevant.
 func (f *imageFiles) keepTestable(path string) error {
 	if path == "" || f.table.Concept != nil {
 		return nil
 	}
 	all := len(f.tests)
-	f.tests = slices.DeleteFunc(f.tests, func(p retrieval.Pattern) bool { return len(p.Images) == 1 })
+	f.tests = slices.DeleteFunc(f.tests, isLone)
 	switch lone := all - len(f.tests); {
 	case lone == all:
 		return fmt.Errorf("data.test: no query of %s lists a second image, and there are no concepts, so nothing is relevant to any", path)
@@ -91,10 +94,23 @@ func (f *imageFiles) keepTestable(path string) error {
 	return nil
 }
 
-// areEmbeddings reports whether the features are vectors to compare as they are.
-// The features of a table are taken for shares, unless some are negative.
-func (f *imageFiles) areEmbeddings(paths dataset.ImageFiles) bool {
-	return paths.Vectors != "" || f.index.Signed()
+// suitedRanker returns the study's default ranker. The features of a table are taken
+// for the paper's shares, unless some are negative.
+func (f *imageFiles) suitedRanker(paths dataset.ImageFiles) retrieval.Ranker {
+	switch {
+	case paths.Vectors != "" || f.index.Signed():
+		return retrieval.RankCosine
+	case paths.Table == "":
+		return retrieval.RankBlend
+	}
+	return retrieval.RankMMM
+}
+
+func (f *imageFiles) size() size {
+	z := size{images: len(f.index.Database), features: f.index.Features.Cols, databases: f.index.Databases}
+	z.addLog(f.log.Patterns)
+	z.addLog(f.tests)
+	return z
 }
 
 // checkRanker reports whether a ranker can read the images.

@@ -6,18 +6,18 @@ import (
 )
 
 var methods = []Method{
-	pinned("serial", "MMM Serial", "searches every database", rankingKeys, study.Plain(searchSerially)),
-	pinned("greedy", "MMM Cluster", "the paper's clustering: linked databases, by falling stationary probability", nil, BySimilarity(partition.Links.Greedy)),
-	pinned("pruned", "Pruned", "greedy, counting only links of more than average probability", nil, BySimilarity(partition.Links.Pruned)),
-	pinned("branch", "Branch", "greedy, adding the database with the most branch probability", nil, BySimilarity(partition.Links.Branch)),
-	pinned("single", "Single link", "merges the clusters with the most similar pair", nil, BySimilarity(partition.Links.SingleLink)),
-	pinned("complete", "Complete link", "merges the clusters whose least similar pair is most similar", nil, BySimilarity(partition.Links.CompleteLink)),
-	pinned("average", "Average link", "merges the clusters of greatest mean similarity", nil, BySimilarity(partition.Links.AverageLink)),
-	pinned("exact", "Exact", "the full clusters with the most similarity within them; for up to about 24 databases", nil, BySimilarity(partition.Links.Exact)),
-	pinned("random", "Random", "clusters of shuffled databases", nil, study.Plain(clusterAtRandom)),
+	builtIn("serial", "MMM Serial", "searches every database", rankingKeys, study.Plain(searchSerially)),
+	builtIn("greedy", "MMM Cluster", "the paper's clustering: linked databases, by falling stationary probability", nil, BySimilarity(partition.Links.Greedy)),
+	builtIn("pruned", "Pruned", "greedy, counting only links of more than average probability", nil, BySimilarity(partition.Links.Pruned)),
+	builtIn("branch", "Branch", "greedy, adding the database with the most branch probability", nil, BySimilarity(partition.Links.Branch)),
+	builtIn("single", "Single link", "merges the clusters with the most similar pair", nil, BySimilarity(partition.Links.SingleLink)),
+	builtIn("complete", "Complete link", "merges the clusters whose least similar pair is most similar", nil, BySimilarity(partition.Links.CompleteLink)),
+	builtIn("average", "Average link", "merges the clusters of greatest mean similarity", nil, BySimilarity(partition.Links.AverageLink)),
+	builtIn("exact", "Exact", "the full clusters with the most similarity within them; for up to about 24 databases", nil, BySimilarity(partition.Links.Exact)),
+	builtIn("random", "Random", "clusters of shuffled databases", nil, study.Plain(clusterAtRandom)),
 	{MethodInfo: study.MethodInfo{Name: "planted", Label: "Planted groups", Help: "the generator's groups, whatever the capacity", Reference: true, Reads: rankingKeys}, Fit: study.WithTruth(clusterAsPlanted)},
-	pinned("coaccess", "Co-access", "clusters the databases whose images are accessed together", nil, study.Plain(clusterByCoAccess)),
-	pinned("adaptive", "Adaptive", "no clusters: each query searches the databases that hold most of its affinity", nil, study.Plain(searchAdaptively)),
+	builtIn("coaccess", "Co-access", "clusters the databases whose images are accessed together", nil, study.Plain(clusterByCoAccess)),
+	builtIn("adaptive", "Adaptive", "no clusters: each query searches the databases that hold most of its affinity", nil, study.Plain(searchAdaptively)),
 }
 
 // rankingKeys are the model keys that affect every method: phi_access follows
@@ -27,9 +27,9 @@ var rankingKeys = []string{"model.adjust", "model.ranker", "model.factor", "mode
 // similarityMethods cut the similarity of Eq. 1-3, which signed vectors do not have.
 var similarityMethods = []string{"greedy", "pruned", "branch", "single", "complete", "average", "exact"}
 
-// pinned returns a method whose published numbers follow from the order in which
-// the split leaves the images. Any other method gets them shuffled.
-func pinned(name, label, help string, reads []string, fit study.Fit[*Problem, *Answer]) Method {
+// builtIn returns a method that gets the images in their own order, on which its
+// published numbers depend. A method that a user adds gets them shuffled.
+func builtIn(name, label, help string, reads []string, fit study.Fit[*Problem, *Answer]) Method {
 	return Method{MethodInfo: study.MethodInfo{Name: name, Label: label, Help: help, Reads: reads, KeepsOrder: true}, Fit: fit}
 }
 
@@ -37,7 +37,7 @@ func searchSerially(t *study.Trial, p *Problem) (*Answer, error) {
 	if p.unranked {
 		return &Answer{Route: func(int) ([]int, int, error) { return nil, 0, nil }}, nil
 	}
-	rankings, err := serialStage.Get(t, serialInput{searcherInput{p.Task, p.searchOptions()}, p.Top})
+	rankings, err := serialStage.Get(t, serialInput{p.Task, p.searchOptions(), p.Top})
 	return &Answer{Rankings: rankings}, err
 }
 
@@ -53,7 +53,7 @@ func searchAdaptively(t *study.Trial, p *Problem) (*Answer, error) {
 // BySimilarity makes the Fit of a method that cuts the similarity of Eq. 1-3 into clusters.
 func BySimilarity(cut func(s partition.Links, capacity int) ([]int, error)) study.Fit[*Problem, *Answer] {
 	return study.Plain(func(t *study.Trial, p *Problem) (*Answer, error) {
-		similarity, err := similarityStage.Get(t, similarityInput{p.Task, p.Adjust})
+		similarity, err := p.similarity(t, p.Adjust)
 		if err != nil {
 			return nil, err
 		}

@@ -25,24 +25,43 @@ func (f *imageFiles) describe() (notes []string) {
 	if concept != nil && c.Databases > 1 && (determines(c.Database, concept) || determines(concept, c.Database)) {
 		notes = append(notes, noteLabelledDatabases)
 	}
-	accessed, unseen := make([]bool, len(c.Database)), 0
-	for _, p := range f.log.Patterns {
-		for _, i := range p.Images {
-			accessed[i] = true
-		}
-	}
-	for _, p := range f.tests {
-		if !accessed[p.Query] {
-			unseen++
-		}
-	}
-	if unseen > 0 && f.log.Patterns != nil {
-		notes = append(notes, fmt.Sprintf("%d of the %d distinct test queries start from an image that the training log lacks; they are scored like the others", unseen, len(f.tests)))
-	}
 	if best := f.ceiling(); best < 95 {
 		notes = append(notes, fmt.Sprintf("few images are relevant to a query, so a perfect ranking would have an accuracy of only about %.3g%%; the metric ceiling has it for each trial", best))
 	}
 	return notes
+}
+
+// describeSplit counts the queries that a split of the user's log cannot test, and
+// the tests that its training part knows nothing about.
+func (s *Settings) describeSplit(train, tests []retrieval.Pattern) (notes []string) {
+	f := s.files
+	if lone := count(f.log.Patterns, isLone); lone > 0 && f.tests == nil {
+		notes = append(notes, fmt.Sprintf("%d of the log's %d patterns list no second image, so they are never tests", lone, len(f.log.Patterns)))
+	}
+	accessed := make([]bool, len(f.table.Images))
+	for _, p := range train {
+		for _, i := range p.Images {
+			accessed[i] = true
+		}
+	}
+	unseen := count(tests, func(p retrieval.Pattern) bool { return !accessed[p.Query] })
+	if unseen == 0 || train == nil {
+		return notes
+	}
+	share := fmt.Sprintf("%d of the %d", unseen, len(tests))
+	if f.tests == nil && s.split.Kind != sim.SplitTemporal { // each repeat has another split
+		share = "in one sample split, " + share
+	}
+	return append(notes, share+" test queries start from an image that the training log lacks; they are scored like the others")
+}
+
+func count(patterns []retrieval.Pattern, counts func(retrieval.Pattern) bool) (n int) {
+	for _, p := range patterns {
+		if counts(p) {
+			n++
+		}
+	}
+	return n
 }
 
 // determines reports whether images that agree in a also agree in b.
@@ -61,7 +80,7 @@ func determines(a, b []int) bool {
 func (f *imageFiles) ceiling() float64 {
 	tests := f.tests
 	if tests == nil {
-		tests = slices.DeleteFunc(slices.Clone(f.log.Patterns), func(p retrieval.Pattern) bool { return len(p.Images) == 1 })
+		tests = slices.DeleteFunc(slices.Clone(f.log.Patterns), isLone)
 	}
 	if f.log.Patterns == nil && f.tests == nil {
 		tests = make([]retrieval.Pattern, len(f.table.Concept))

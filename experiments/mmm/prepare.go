@@ -8,19 +8,10 @@ import (
 	"slices"
 
 	"github.com/cbirlab/cbirlab/algos/features"
-	"github.com/cbirlab/cbirlab/algos/partition"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/experiments/study"
-	"github.com/cbirlab/cbirlab/internal/kernel"
 	"github.com/cbirlab/cbirlab/sim"
 )
-
-// size is how large the data of a trial is.
-type size struct {
-	images, features, databases int
-	patterns, listed            float64 // listed counts the images of all patterns
-	queries                     float64 // distinct test queries
-}
 
 func (s *Settings) prepare(in *study.Inputs) (n study.Needs, err error) {
 	s.namedMetrics = in.NamedMetrics
@@ -52,7 +43,7 @@ func (s *Settings) prepare(in *study.Inputs) (n study.Needs, err error) {
 		return n, err
 	}
 	if s.Capacity == study.Auto {
-		s.Capacity = (z.databases + 2) / 3
+		s.Capacity = z.thirdOfDatabases()
 	}
 	n = s.needs(z)
 	s.suitData(&n)
@@ -70,46 +61,49 @@ func (s *Settings) prepareFiles(in *study.Inputs) (z size, err error) {
 		return z, err
 	}
 	f := s.files
-	z = size{images: len(f.table.Images), features: f.index.Features.Cols, databases: f.index.Databases}
 	if !s.hasLog() {
 		if f.table.Concept == nil {
 			err = fmt.Errorf("%s has no concept column to simulate users from, so data.trace must give a query log, or data.table a concept for each image",
 				cmp.Or(s.paths.Table, s.paths.Vectors))
 		}
-		return z, err
+		return f.size(), err
 	}
 	type splitKey struct {
 		files   *imageFiles
 		options sim.SplitOptions
 	}
-	return study.Load(in, splitKey{f, s.split}, func() (size, error) { return s.trySplit(z, in.Tuned) })
+	tried, err := study.Load(in, splitKey{f, s.split}, func() (triedSplit, error) { return s.trySplit(in.Tuned) })
+	z, s.splitNotes = f.size(), tried.notes
+	z.queries = float64(tried.queries)
+	return z, err
+}
+
+// triedSplit is what one split of a user's log shows.
+type triedSplit struct {
+	queries int // distinct test images
+	notes   []string
 }
 
 // trySplit splits the log once, so that a split which cannot work is refused before
-// any trial. It completes the size.
-func (s *Settings) trySplit(z size, tuned bool) (size, error) {
+// any trial.
+func (s *Settings) trySplit(tuned bool) (tried triedSplit, err error) {
 	rng := sim.Stream(0, 0, "trial split")
 	train, tests := s.files.log, sim.Trace{Patterns: s.files.tests}
-	var err error
 	if s.files.tests == nil {
 		if train, tests, err = sim.SplitTrace(train, s.split, rng); err != nil {
-			return z, fmt.Errorf("data.trace: the %s split of %s: %w", s.split.Kind, s.paths.Trace, err)
+			return tried, fmt.Errorf("data.trace: the %s split of %s: %w", s.split.Kind, s.paths.Trace, err)
 		}
 	}
 	if tuned {
-		if _, _, err = sim.SplitTrace(train, validationOf(s.split), rng); err != nil {
-			return z, fmt.Errorf("tune: the training log leaves no validation split: %w", err)
+		if _, _, err := sim.SplitTrace(train, validationOf(s.split), rng); err != nil {
+			return tried, fmt.Errorf("tune: the training log leaves no validation split: %w", err)
 		}
 	}
 	queries := map[int]bool{}
 	for _, p := range tests.Patterns {
 		queries[p.Query] = true
 	}
-	z.queries = float64(len(queries))
-	for _, p := range slices.Concat(train.Patterns, tests.Patterns) {
-		z.patterns, z.listed = z.patterns+1, z.listed+float64(len(p.Images))
-	}
-	return z, nil
+	return triedSplit{len(queries), s.describeSplit(train.Patterns, tests.Patterns)}, nil
 }
 
 func (s *Settings) preparePhotos(in *study.Inputs) (images int, err error) {
@@ -140,64 +134,6 @@ func (s *Settings) prepareUsers(z *size, tuned bool) error {
 	return nil
 }
 
-func (s *Settings) needs(z size) study.Needs {
-	// The metrics search with Eq. 7-9 too, unless the vectors are signed.
-	rankers := []retrieval.Ranker{s.Ranker}
-	if s.Ranker != retrieval.RankMMM && (s.files == nil || !s.files.index.Signed()) {
-		rankers = append(rankers, retrieval.RankMMM)
-	}
-	depth := float64(min(s.depth(), z.images))
-	bytes := z.modelBytes() + float64(4*z.images*z.features) + float64(8*z.databases*s.corpus.Concepts) + 1000*z.patterns
-	for _, ranker := range rankers {
-		bytes += z.rankerBytes(ranker) + 20*depth*z.queries
-	}
-	scores := 4 + 3*(1+scopeCount)*(2+z.databases/s.Capacity)
-	if s.isReal() {
-		scores = (scores + 2*(1+scopeCount)) * (1 + study.Groups/4) // each has its left-out values
-	}
-	n := study.Needs{
-		Bytes:        bytes,
-		VariantBytes: z.rankerBytes(s.Ranker) + 20*depth*z.queries,
-		Work:         float64(z.images*z.features) * (z.patterns + 500),
-		Real:         s.files != nil,
-		Scores:       float64(scores),
-
-		RequestNumbers: float64(z.images*(z.features+1)) + z.listed + 3*z.patterns,
-		AnswerNumbers:  float64(z.databases+z.images) + (depth+math.Sqrt(float64(z.images)))*z.queries,
-		Refused:        map[string]error{},
-	}
-	if tooLarge := partition.CheckExact(z.databases, s.Capacity); tooLarge != nil {
-		n.Refused["exact"] = fmt.Errorf("model.capacity: %w", tooLarge)
-	}
-	return n
-}
-
-// modelBytes estimates the memory for the index, the log and the links between
-// databases, without the vectors themselves.
-func (z size) modelBytes() float64 {
-	return float64(60*z.images+56*z.databases*z.databases) + 14*z.listed + 32*min(z.listed, z.patterns*float64(z.databases))
-}
-
-// rankerBytes estimates the memory that a ranker adds.
-func (z size) rankerBytes(ranker retrieval.Ranker) float64 {
-	slots := z.images + 32*z.databases + kernel.ScanTile // the scan tables pad each database
-	bytes := float64(30 * slots)
-	info := ranker.Info()
-	if info.NeedsShares || ranker == retrieval.RankManifold {
-		bytes += float64(16 * slots * z.features)
-	}
-	if ranker == retrieval.RankBlend && z.patterns > 0 {
-		bytes += float64(slots*(24*z.features+150)) + 14*z.listed // it is built twice
-	}
-	if info.UsesLog {
-		bytes += 30*z.listed + 130*z.patterns
-	}
-	if ranker == retrieval.RankManifold {
-		bytes += 2500 * float64(z.images) // its graph of neighbours
-	}
-	return bytes
-}
-
 // suitData says which defaults and methods do not suit a user's files, and what
 // the reader of the results should know about them.
 func (s *Settings) suitData(n *study.Needs) {
@@ -211,9 +147,9 @@ func (s *Settings) suitData(n *study.Needs) {
 	if !s.hasLog() && s.users.Train > 0 {
 		n.Notes = []string{noteSimulatedLog}
 	}
-	n.Notes = append(n.Notes, f.notes...)
-	if f.areEmbeddings(s.paths) {
-		n.Defaults = []string{"model.ranker=" + string(retrieval.RankCosine), "method.serial.label=Serial search"}
+	n.Notes = slices.Concat(n.Notes, s.splitNotes, f.notes)
+	if ranker := f.suitedRanker(s.paths); ranker != retrieval.RankMMM {
+		n.Defaults = []string{"model.ranker=" + string(ranker), "method.serial.label=Serial search"}
 		n.Unsuited = []string{"greedy"}
 	}
 	rankerErr := f.checkRanker(s.Ranker)

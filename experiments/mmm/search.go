@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cbirlab/cbirlab/algos/retrieval"
@@ -57,11 +58,13 @@ func (job ImageJob) Open(ctx context.Context, o study.Options) (*ImageSearch, er
 	if err := r.checkRanker(); err != nil {
 		return nil, err
 	}
-	t, p, answer, err := r.answer(r.size().rankerBytes(r.model.Ranker))
+	r.noteIdleKeys(r.model.Ranker)
+	z := r.files.size()
+	t, p, answer, err := r.answer(z.rankerBytes(r.model.Ranker))
 	if err != nil {
 		return nil, err
 	}
-	searcher, err := searcherStage.Get(t, searcherInput{p.Task, p.searchOptions()})
+	searcher, err := p.searcher(t, p.searchOptions())
 	return &ImageSearch{r.files.table, p.Ranker, searcher, answer.Route}, err
 }
 
@@ -80,8 +83,8 @@ func (s *ImageSearch) Search(queries []retrieval.ImageQuery, top int) (hits [][]
 }
 
 // Partition reads the files and runs a method that forms clusters. It returns the
-// names of the databases and the cluster of each. Without a table there are no
-// databases to cluster, so each image is taken as one.
+// names of the databases and the cluster of each. Where the files name no
+// databases, each image is taken as one.
 func (job ImageJob) Partition(ctx context.Context, o study.Options) (databases []string, clusters []int, err error) {
 	r, err := job.start(ctx, o)
 	if err != nil {
@@ -91,10 +94,10 @@ func (job ImageJob) Partition(ctx context.Context, o study.Options) (databases [
 		return nil, nil, errors.New("--set model.ranker has no effect here, since nothing is ranked; remove it")
 	}
 	corpus, databases := *r.files.table.Corpus, r.files.table.Databases
-	if job.Table == "" {
+	if slices.Equal(databases, []string{dataset.OneDatabase}) {
 		databases = r.files.table.Images
 		if len(databases) > retrieval.MaxDatabases {
-			return nil, nil, fmt.Errorf("without --table each of the %d images is a database, and at most %d are allowed", len(databases), retrieval.MaxDatabases)
+			return nil, nil, fmt.Errorf("no table gives the images' databases, so each of the %d images is one, and at most %d are allowed", len(databases), retrieval.MaxDatabases)
 		}
 		corpus.Database, corpus.Databases = make([]int, len(databases)), len(databases)
 		for i := range corpus.Database {
@@ -104,6 +107,7 @@ func (job ImageJob) Partition(ctx context.Context, o study.Options) (databases [
 	if err := r.files.makeIndex(corpus, job.ImageFiles); err != nil {
 		return nil, nil, err
 	}
+	r.noteIdleKeys("")
 	_, _, answer, err := r.answer(0)
 	if err != nil {
 		return nil, nil, err
@@ -132,7 +136,7 @@ func (job ImageJob) start(ctx context.Context, o study.Options) (r *jobRun, err 
 	if r.config.Gives("model.capacity") {
 		return nil, errors.New("--set model.capacity is not allowed here; use --capacity")
 	}
-	r.model, r.Map = Study.Settings(r.config.Values).Model, true
+	r.model, r.Method, r.Map = Study.Settings(r.config.Values).Model, strings.ToLower(r.Method), true
 	r.files, err = readImageFiles(r.ImageFiles, r.in.Messages)
 	return r, err
 }
@@ -140,37 +144,47 @@ func (job ImageJob) start(ctx context.Context, o study.Options) (r *jobRun, err 
 func (r *jobRun) checkRanker() error {
 	ranker := r.model.Ranker
 	switch info := ranker.Info(); {
-	case r.Trace == "" && len(r.files.table.Features) == 0:
-		return fmt.Errorf("%s has no features, so there is nothing to rank by; give --vectors or --trace", r.Table)
 	case r.Trace == "" && !info.UsesFeatures:
 		return fmt.Errorf("the ranker %s needs --trace FILE, a query log", ranker)
-	case r.Trace != "" && !info.UsesLog && strings.EqualFold(r.Method, "serial"):
+	case r.Trace != "" && !info.UsesLog && r.Method == "serial":
 		fmt.Fprintf(r.in.Messages, "note: the ranker %s does not use the log; the default, blend, does\n", ranker)
 	}
 	return r.files.checkRanker(ranker)
 }
 
-func (r *jobRun) size() size {
-	index := r.files.index
-	z := size{images: len(index.Database), features: index.Features.Cols, databases: index.Databases}
-	for _, p := range r.files.log.Patterns {
-		z.patterns, z.listed = z.patterns+1, z.listed+float64(len(p.Images))
+// noteIdleKeys names the model keys that were given, and that neither the method nor
+// the ranker reads.
+func (r *jobRun) noteIdleKeys(ranker retrieval.Ranker) {
+	var read []string
+	switch ranker {
+	case retrieval.RankMMM:
+		read = []string{"model.factor", "model.order", "model.cold"}
+	case retrieval.RankFeatures:
+		read = []string{"model.factor", "model.order"}
 	}
-	return z
+	if slices.Contains(similarityMethods, r.Method) {
+		read = append(read, "model.adjust")
+	}
+	for _, key := range []string{"model.adjust", "model.factor", "model.order", "model.cold"} {
+		if r.config.Gives(key) && !slices.Contains(read, key) {
+			fmt.Fprintf(r.in.Messages, "note: %s has no effect here, since it is part of a method or ranker of the 2004 paper that is not in use\n", key)
+		}
+	}
 }
 
 // answer runs the method on a problem with no queries, if there is memory for the
 // model and so many bytes more.
 func (r *jobRun) answer(moreBytes float64) (*study.Trial, *Problem, *Answer, error) {
-	index := r.files.index
-	if err := r.files.checkMethod(strings.ToLower(r.Method)); err != nil {
+	z := r.files.size()
+	if err := r.files.checkMethod(r.Method); err != nil {
 		return nil, nil, nil, err
 	}
-	if err := machine.Require(r.size().modelBytes() + moreBytes); err != nil {
+	if err := machine.Require(z.modelBytes() + moreBytes); err != nil {
 		return nil, nil, nil, fmt.Errorf("the model of %s %w", cmp.Or(r.Table, r.Vectors, r.Trace), err)
 	}
-	r.model.Capacity = cmp.Or(r.Capacity, max(r.model.Capacity, (index.Databases+2)/3))
-	t, p := study.NewTrial(r.in.Context, r.Seed, new(study.Cache)), &Problem{Task: &Task{Index: index, Train: r.files.log.Patterns}, Model: r.model, unranked: true}
+	r.model.Capacity = cmp.Or(r.Capacity, max(r.model.Capacity, z.thirdOfDatabases()))
+	t := study.NewTrial(r.in.Context, r.Seed, new(study.Cache))
+	p := &Problem{Task: &Task{Index: r.files.index, Train: r.files.log.Patterns}, Model: r.model, unranked: true}
 	answer, err := Study.Answer(t, r.task, p)
 	return t, p, answer, err
 }

@@ -12,21 +12,6 @@ import (
 // Whatever is built once from the training log is a stage, so every method that
 // uses it pays for it, in whichever order the methods run.
 
-type (
-	similarityInput struct {
-		task   *Task
-		adjust retrieval.Adjustment
-	}
-	searcherInput struct {
-		task    *Task
-		options retrieval.SearchOptions
-	}
-	serialInput struct {
-		searcherInput
-		top int
-	}
-)
-
 // training is the part of a task that a model learns from. Tasks that differ only in
 // their queries have the same one.
 type training struct {
@@ -47,17 +32,27 @@ var likelihoodStage = study.NewStage(func(_ *study.Trial, model *retrieval.MMM) 
 	return model.Likelihoods()
 })
 
+type similarityInput struct {
+	model  *retrieval.MMM
+	adjust retrieval.Adjustment
+}
+
 var similarityStage = study.NewStage(func(t *study.Trial, in similarityInput) (partition.Links, error) {
-	model, err := in.task.MMM(t)
-	if err != nil {
-		return nil, err
-	}
-	likelihoods, err := likelihoodStage.Get(t, model)
+	likelihoods, err := likelihoodStage.Get(t, in.model)
 	if err != nil {
 		return nil, err
 	}
 	return likelihoods.Similarity(in.adjust)
 })
+
+// similarity returns the similarity of every two databases by Eq. 1-3.
+func (task *Task) similarity(t *study.Trial, adjust retrieval.Adjustment) (partition.Links, error) {
+	model, err := task.MMM(t)
+	if err != nil {
+		return nil, err
+	}
+	return similarityStage.Get(t, similarityInput{model, adjust})
+}
 
 var coAccessStage = study.NewStage(func(t *study.Trial, task *Task) (partition.Links, error) {
 	model, err := task.MMM(t)
@@ -67,34 +62,49 @@ var coAccessStage = study.NewStage(func(t *study.Trial, task *Task) (partition.L
 	return model.CoAccess(), nil
 })
 
-var searcherStage = study.NewStage(func(t *study.Trial, in searcherInput) (*retrieval.Searcher, error) {
-	model, err := in.task.MMM(t)
+type searcherInput struct {
+	model   *retrieval.MMM
+	options retrieval.SearchOptions
+}
+
+var searcherStage = study.NewStage(func(_ *study.Trial, in searcherInput) (*retrieval.Searcher, error) {
+	return in.model.Build(in.options)
+})
+
+func (task *Task) searcher(t *study.Trial, o retrieval.SearchOptions) (*retrieval.Searcher, error) {
+	model, err := task.MMM(t)
 	if err != nil {
 		return nil, err
 	}
-	return model.Build(in.options)
-})
+	return searcherStage.Get(t, searcherInput{model, o})
+}
+
+type serialInput struct {
+	task    *Task
+	options retrieval.SearchOptions
+	top     int
+}
 
 // serialStage ranks the whole corpus for each query.
 var serialStage = study.NewStage(func(t *study.Trial, in serialInput) ([][]int, error) {
-	return in.rank(t, make([][]int, len(in.task.Queries)), in.top)
+	return in.task.rank(t, in.options, make([][]int, len(in.task.Queries)), in.top)
 })
 
 // rank returns the best images for each of the task's queries, from the databases
 // given for it; nil means all.
-func (in searcherInput) rank(t *study.Trial, databases [][]int, top int) ([][]int, error) {
-	queries := make([]retrieval.ImageQuery, len(in.task.Queries))
-	for u, image := range in.task.Queries {
+func (task *Task) rank(t *study.Trial, o retrieval.SearchOptions, databases [][]int, top int) ([][]int, error) {
+	searcher, err := task.searcher(t, o)
+	if err != nil {
+		return nil, err
+	}
+	queries := make([]retrieval.ImageQuery, len(task.Queries))
+	for u, image := range task.Queries {
 		queries[u] = retrieval.ImageQuery{Image: image, Databases: databases[u]}
 	}
 	rankings := make([][]int, 0, len(queries))
 	for batch := range slices.Chunk(queries, BatchSize(top)) {
-		searcher, err := searcherStage.Get(t, in)
-		if err = cmp.Or(err, t.Context.Err()); err != nil {
-			return nil, err
-		}
 		found, err := searcher.Search(batch, top)
-		if err != nil {
+		if err := cmp.Or(err, t.Context.Err()); err != nil {
 			return nil, err
 		}
 		for _, hits := range found {

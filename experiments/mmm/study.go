@@ -32,7 +32,7 @@ var Study = &study.Study[Settings, *Data, *Problem, *Answer, *Truth]{
 	Split:   split,
 	Resplit: resplit,
 	Folds:   study.Condition{Keys: []string{"data.split"}, Values: []string{string(sim.SplitKFold)}},
-	Pose:    func(own *Settings, p *Problem) *Problem { return p.with(p.Task, own.Model) },
+	Pose:    func(s *Settings, p *Problem) *Problem { return p.with(p.Task, s.Model) },
 	Shuffle: shuffle,
 
 	Methods:        methods,
@@ -58,7 +58,9 @@ type Settings struct {
 	folder *photoFiles // what that path holds, or nil
 	paths  dataset.ImageFiles
 	files  *imageFiles // what those hold, or nil
-	split  sim.SplitOptions
+
+	split      sim.SplitOptions
+	splitNotes []string // what a reader should know about the split of a user's log
 
 	Model
 
@@ -153,7 +155,7 @@ func (s *Settings) keys() []study.Key {
 		s.capacityKey(),
 		study.Choice(&s.Adjust, "model.adjust", "the factor F(n) of Eq. 1: 10^n, 1, or the nth root of the term",
 			retrieval.AdjustPow10, retrieval.AdjustNone, retrieval.AdjustRoot).Labelled("Adjustment of Eq. 1").Scored(),
-		study.Choice(&s.Ranker, "model.ranker", "how the images searched are ranked; mmm is Eq. 7-9, and the default for embeddings is cosine", retrieval.Rankers()...).Labelled("Ranker").ForOutside(),
+		study.Choice(&s.Ranker, "model.ranker", "how the images searched are ranked; mmm is Eq. 7-9, and the default is cosine for embeddings and blend for a log alone", retrieval.Rankers()...).Labelled("Ranker").ForOutside(),
 		study.Choice(&s.Factor, "model.factor", "keep the negative factors of Eq. 7-8, or raise them to 0", "literal", "clamp").Scored(),
 		study.Choice(&s.Order, "model.order", "take the query's features in index order, or largest first", "index", "descending").Labelled("Feature order").Scored(),
 		study.Choice(&s.Cold, "model.cold", "what orders the images that Eq. 7-9 score alike",

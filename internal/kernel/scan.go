@@ -27,12 +27,13 @@ type Edge = struct {
 	Value, Inverse float64
 }
 
+// The portable scans handle four keys at once, as the quarters of a 64-bit word.
 const (
-	everyQuarter = 0x0001_0001_0001_0001 // of a word
-	spare        = (MaxKey + 1) * everyQuarter
+	everyQuarter = 0x0001_0001_0001_0001       // times a key, puts it in all four
+	spare        = (MaxKey + 1) * everyQuarter // the top bit of each quarter, which no key uses
 )
 
-// quarters views a tile as words of four keys, which plain Go then handles at once.
+// quarters views a tile as words of four keys.
 func quarters(tile []uint16) *[ScanTile / 4]uint64 {
 	return (*[ScanTile / 4]uint64)(unsafe.Pointer((*[ScanTile]uint16)(tile)))
 }

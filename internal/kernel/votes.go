@@ -1,7 +1,7 @@
 package kernel
 
-// The routines of the soft query. Each changes dst cell by cell: the assembly
-// takes the whole groups of [Lanes], and the portable version the rest.
+// Each of these routines changes dst cell by cell. The assembly takes the whole
+// groups of [Lanes], and the portable version the rest.
 
 // AddScaled adds weight·row to the start of dst.
 func AddScaled(dst, row []float32, weight float32) {

@@ -55,7 +55,7 @@ func readImageTable(path string, format Format, withFeatures bool) (*ImageTable,
 			if at.database >= 0 {
 				inDatabase = append(inDatabase, int(databases.read(r, at.database)))
 			} else {
-				inDatabase = append(inDatabase, int(databases.add(oneDatabase)))
+				inDatabase = append(inDatabase, int(databases.add(OneDatabase)))
 			}
 			if at.concept >= 0 {
 				t.Concept = append(t.Concept, int(concepts.readWord(r, at.concept)))
@@ -118,7 +118,7 @@ func placeImageColumns(r *delimited.Reader, withFeatures bool) (at imageColumns)
 	case at.image < 0 || at.image == at.database || at.image == at.concept:
 		r.Refuse("expected the column image, perhaps database and concept, and then one for each feature; no column is named for the image",
 			"Say which it is, as in "+r.Example([]delimited.Column{imageColumn}, []int{-1}, at.database, at.concept)+" (data.columns).")
-	case !withFeatures:
+	case !withFeatures || len(others) == 0:
 	case r.Told(featureColumn):
 		at.features = r.Places(featureColumn)
 	case len(numbers) == 0:

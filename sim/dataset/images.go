@@ -38,8 +38,8 @@ type Images struct {
 	Trace, Test *QueryLog // nil if they were not given
 }
 
-// oneDatabase is the database of images that have been given none.
-const oneDatabase = "all"
+// OneDatabase is the database of images that have been given none.
+const OneDatabase = "all"
 
 // ReadImages reads a collection's files into one numbering of its images.
 func ReadImages(files ImageFiles) (*Images, error) {
@@ -49,6 +49,9 @@ func ReadImages(files ImageFiles) (*Images, error) {
 	table, err := files.readTable()
 	if err != nil {
 		return nil, err
+	}
+	if files.Trace+files.Test == "" && len(table.Features) == 0 {
+		return nil, fmt.Errorf("%s has no features, so there is nothing to rank by; give them in data.vectors (--vectors), or give a log in data.trace (--trace)", files.Table)
 	}
 	ids := new(traceIDs)
 	if table != nil && files.Trace+files.Test != "" {
@@ -125,6 +128,6 @@ func idsAreRows(ids []string) bool {
 }
 
 func inOneDatabase(ids []string, features *algos.Matrix) *ImageTable {
-	return &ImageTable{Images: ids, Databases: []string{oneDatabase}, Features: NumberedIDs("f", features.Cols),
+	return &ImageTable{Images: ids, Databases: []string{OneDatabase}, Features: NumberedIDs("f", features.Cols),
 		Corpus: &retrieval.Corpus{Features: features, Database: make([]int, len(ids)), Databases: 1}}
 }

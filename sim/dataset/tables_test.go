@@ -151,7 +151,7 @@ var badTables = []struct{ format, text, want string }{
 	{"table", "image,database,f\na,d,1\nb,d,\n", "line 3, column 3"},
 	{"table", "image,database,f\na,d,1\na,e,1\n", "also on line 2"},
 	{"table", "image,shard,f\na,1,2\n", `column 2 ("shard") does not seem to hold a feature`},
-	{"table", "image,database\na,d\n", "there is no feature"},
+	{"table", "image,database,note\na,d,x\n", "there is no feature"},
 	{"trace", "q1,aa\nq1,bb\n", `line 1, column 2: image "aa" is not in the image table; did you mean "a"?`},
 	{"trace", "q1,a,2\nq1,b,3\n", "frequency 3 here and 2 on line 1"},
 	{"trace", "query,image,freq\nq1,a,0\n", "not a number above 0"},
