@@ -86,8 +86,9 @@ func TestAMethodPaysTheSameWhateverRanBefore(t *testing.T) {
 			setup.Scores(t, first)
 			before.Scores(t, other)
 			setup.Scores(t, second)
-			const buffers = 100_000 // of a search, which a pool may or may not still hold
-			if a, b := first.Spent(), second.Spent(); a <= 0 || (a-b).Abs() > buffers {
+			a, b := first.Spent(), second.Spent()
+			buffers := 100_000 + a/20 // of the searches, which a pool may or may not still hold
+			if a <= 0 || (a-b).Abs() > buffers {
 				t.Errorf("%s, %s: %d bytes when it runs first, and %d after another method", method, ranker, a, b)
 			}
 		}
