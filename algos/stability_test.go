@@ -34,6 +34,15 @@ func TestStabilityTellsClustersFromNoise(t *testing.T) {
 	}
 }
 
+// Each row is a cluster of its own, so every rerun leaves one cluster out.
+func TestAClusterIsJudgedOnlyByTheRerunsThatDrewIt(t *testing.T) {
+	labels := []int{0, 1, 2, 3, 4}
+	s, err := MeasureStability(Observed(NewMatrix(5, 1)), labels, 5, 20, func(sample *Sparse) ([]int, error) { return labels[:sample.Rows], nil }, seeded(1))
+	if err != nil || !slices.Equal(s.Overlap, []float64{1, 1, 1, 1, 1}) {
+		t.Errorf("got %v and %v, want overlaps of 1", s.Overlap, err)
+	}
+}
+
 // The first ten rows rate column 0 higher and column 1 lower, and they alone rate column 3.
 func TestPortraits(t *testing.T) {
 	m, labels := NewMatrix(30, 4), make([]int, 30)

@@ -74,8 +74,7 @@ func (job ClusterJob) Run(ctx context.Context, o study.Options) (*Clustering, er
 	}
 	t := study.NewTrial(ctx, job.Seed, new(study.Cache))
 	d, _ := s.data.Data(t) // it has been read
-	seed := job.Seed
-	cluster := func(cells *algos.Sparse) (*algos.Fit, error) {
+	cluster := func(cells *algos.Sparse, seed uint64) (*algos.Fit, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -91,7 +90,7 @@ func (job ClusterJob) Run(ctx context.Context, o study.Options) (*Clustering, er
 	}
 
 	s.model.ClustersOnly = job.ClustersOnly
-	fit, err := cluster(d.Cells)
+	fit, err := cluster(d.Cells, job.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -106,8 +105,7 @@ func (job ClusterJob) Run(ctx context.Context, o study.Options) (*Clustering, er
 	s.model.ClustersOnly = true
 	rng := t.Stream("reruns")
 	result.Stability, err = algos.MeasureStability(d.Cells, fit.Labels, k, job.Reruns, func(sample *algos.Sparse) ([]int, error) {
-		seed = rng.Uint64()
-		again, err := cluster(sample)
+		again, err := cluster(sample, rng.Uint64())
 		if err != nil {
 			return nil, err
 		}

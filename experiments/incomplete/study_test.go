@@ -161,6 +161,23 @@ func BenchmarkIncomplete(b *testing.B) {
 	}
 }
 
+func TestEachRerunOfAClusterJobHasANewSeed(t *testing.T) {
+	dir, setup := t.TempDir(), trialtest.New(t, Study, "data.users_per_cluster=5")
+	if err := setup.Point.WriteData(trialtest.Trial(t), setup.Task, dir); err != nil {
+		t.Fatal(err)
+	}
+	inp, draws := &Study.Methods[0], map[uint64]bool{}
+	defer func(before Method) { *inp = before }(*inp)
+	inp.Fit = Clusterer(func(x *algos.Sparse, o algos.ClusterOptions, rng *rand.Rand) (*algos.Fit, error) {
+		draws[rng.Uint64()] = true
+		return algos.InP(x, o, rng)
+	})
+	job := ClusterJob{Path: filepath.Join(dir, "ratings.csv"), Method: "inp", Reruns: 3}
+	if _, err := job.Run(t.Context(), study.Options{}); err != nil || len(draws) != 4 {
+		t.Errorf("a run and 3 reruns had %d random streams: %v", len(draws), err)
+	}
+}
+
 // BenchmarkClusterJob times the cluster command's work, reading included.
 func BenchmarkClusterJob(b *testing.B) {
 	for _, users := range []int{30, 1000} {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/experiments/internal/trialtest"
+	"github.com/cbirlab/cbirlab/sim/dataset"
 )
 
 func TestThinningKeepsTheHeldOutCells(t *testing.T) {
@@ -20,5 +21,16 @@ func TestThinningKeepsTheHeldOutCells(t *testing.T) {
 	}
 	if diff := cmp.Diff(all.Truth.Hidden(), thin.Truth.Hidden()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+// The file's scale is 1 to 5, but training spans only 2 to 4. The guess is 1 star off.
+func TestErrorsAreInTheFilesUnitsWhateverTrainingSpans(t *testing.T) {
+	truth := &Truth{Data: &Data{File: &dataset.Ratings{Range: [2]float64{1, 5}}}, scale: &dataset.Ratings{Range: [2]float64{2, 4}}}
+	var sums Errors
+	sums.Add(truth, 0, []float32{1}, []float32{1.5})
+	stars, _ := onOwnScale((*Errors).root)(&Scoring{Truth: truth, Measured: &sums}, nil)
+	if share := sums.RMSE(truth).Value; share != 0.25 || stars[0].Value != 1 {
+		t.Errorf("got %v of the range and %v stars, want 0.25 and 1", share, stars[0].Value)
 	}
 }

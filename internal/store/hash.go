@@ -10,16 +10,27 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cbirlab/cbirlab/internal/cache"
 	"github.com/cbirlab/cbirlab/internal/config"
 )
 
 // Build returns the SHA-256 of this executable, to which stored trials are tied.
+// Reading it would be a tenth of a short run, so the hash is kept in the cache, which
+// gives it back only to the very file that saved it.
 var Build = sync.OnceValues(func() (string, error) {
+	kept := cache.Path("build", "/")
+	if hash := cache.Load[string](kept); hash != "" {
+		return hash, nil
+	}
 	path, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	return hashPath(path)
+	hash, err := hashPath(path)
+	if err == nil {
+		cache.Save(kept, hash)
+	}
+	return hash, err
 })
 
 // hashPath returns the SHA-256 of a file, or of the names and contents of the
