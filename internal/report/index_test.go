@@ -103,6 +103,17 @@ func TestIndexAndReportAgreeOrSaySo(t *testing.T) {
 	}
 }
 
+// Judging the claims under the readings changes the standings, and no number.
+func TestTheIndexWarnsWhenOnlyVerdictsChange(t *testing.T) {
+	root := t.TempDir()
+	r := namedReport(t, filepath.Join(root, "shyu-fig1"), small)
+	writeIndex(t, root, r)
+	if err := r.SetClaims([]claims.Result{judged("M1", claims.Never, claims.Fails, claims.Fails)}); err != nil {
+		t.Fatal(err)
+	}
+	mustContain(t, visible(read(t, root, IndexFile)), "shyu-fig1 has been written again")
+}
+
 func TestHeadlinesAreClaimsOfTheirPaper(t *testing.T) {
 	var x index
 	if _, err := toml.Decode(papersText, &x); err != nil || len(x.Papers) != 2 {

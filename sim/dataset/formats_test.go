@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/parquet-go/parquet-go"
@@ -41,6 +42,29 @@ func TestRatingsInEveryFormat(t *testing.T) {
 		got, err := ReadRatings(saved(t, contents(t, path)), RatingsOptions{})
 		if diff := cmp.Diff(want, got, butSummary); err != nil || diff != "" {
 			t.Errorf("%s: error %v, difference %s", path, err, diff)
+		}
+	}
+}
+
+func TestParquetTimesInEveryUnit(t *testing.T) {
+	type row struct {
+		Image string    `parquet:"image"`
+		Milli time.Time `parquet:"milli,timestamp(millisecond)"`
+		Micro time.Time `parquet:"micro,timestamp(microsecond)"`
+		Nano  time.Time `parquet:"nano,timestamp(nanosecond)"`
+	}
+	when := time.Date(2024, 1, 31, 9, 30, 0, 250e6, time.UTC)
+	var b bytes.Buffer
+	if err := parquet.Write(&b, []row{{"a", when, when, when}}); err != nil {
+		t.Fatal(err)
+	}
+	a, err := ReadAttributes(saved(t, b.String()), Format{})
+	if err != nil || len(a.Columns) != 3 {
+		t.Fatalf("got %+v and %v", a, err)
+	}
+	for _, column := range a.Columns {
+		if column.Text[0] != "2024-01-31T09:30:00.25Z" {
+			t.Errorf("%s: got %s", column.Name, column.Text[0])
 		}
 	}
 }

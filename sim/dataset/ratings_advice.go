@@ -20,7 +20,12 @@ func (f *ratingsFile) advise() (longFlags, wideFlags string) {
 		}
 		wideFlags = fmt.Sprintf("--layout wide --columns %s=%s,rating=%s", role, f.Spell(w.id), f.Spell(w.ratings...))
 	}
-	if wideFlags == "" || repeats || f.Names == nil || f.long.misfit == "" {
+	switch {
+	case f.long.misfit == "":
+		longFlags = f.spellLong(f.long.user, f.long.item, f.long.rating)
+	case f.Names == nil && f.numbersItsColumns():
+		longFlags = `--layout long --columns 'user="0",item="1",rating="2"'`
+	case wideFlags == "" || repeats || f.Names == nil:
 		longFlags = f.guessLongFlags()
 	}
 	return cmp.Or(longFlags, "--layout long --columns user=COLUMN,item=COLUMN,rating=COLUMN"), wideFlags
@@ -56,6 +61,10 @@ func (f *ratingsFile) guessLongFlags() string {
 	if user < 0 || item < 0 {
 		return ""
 	}
+	return f.spellLong(user, item, rating)
+}
+
+func (f *ratingsFile) spellLong(user, item, rating int) string {
 	return fmt.Sprintf("--layout long --columns user=%s,item=%s,rating=%s", f.Spell(user), f.Spell(item), f.Spell(rating))
 }
 

@@ -127,7 +127,7 @@ func (f *ratingsFile) readWide() {
 		}
 		if seen[row] && !mayRepeat {
 			f.refuse("its other columns may hold ratings too",
-				fmt.Sprintf("%.40q has a second row here, which also calls for data.duplicates (--duplicates), or for user=none if the file has no ids", rowIDs.names[row]))
+				fmt.Sprintf("%.40q has a second row here, which also calls for data.duplicates (--duplicates)", rowIDs.names[row]))
 		}
 		seen[row] = true
 		w.remarks.check(f.Reader)

@@ -109,7 +109,7 @@ func (f *ratingsFile) asLong() (l longLayout) {
 	case l.rating >= 0 && !f.hasNamed(ratingColumn) && f.holdsOtherData(l.rating):
 		l.misfit = fmt.Sprintf("%s does not seem to hold ratings (rating=%s takes it anyway)", f.Label(l.rating), f.Spell(l.rating))
 	case f.Names == nil && !f.Told(userColumn) && f.numbersItsColumns():
-		l.misfit = `0,1,2 could be a header or a rating (--columns 'user="0",item="1",rating="2"' makes it a header)`
+		l.misfit = "0,1,2 could be a header or a rating (user=1,item=2,rating=3 takes it for a rating)"
 	case f.Names == nil && !f.toldLong() && f.hasFurtherNumbers(l) && !f.AllText(0, l.item):
 		l.misfit = "no header says what its further numbers are"
 	}
@@ -196,9 +196,11 @@ func (f *ratingsFile) plainlyHasNoHeader() bool {
 }
 
 // startsWithRatings reports whether the column that would hold a wide file's ids has
-// holes or small fractions. Large ones are dates, as a workbook stores them.
+// small numbers that are not ids: some are holes or fractions, or many repeat.
 func (f *ratingsFile) startsWithRatings(col int) bool {
-	return !f.Any(0, col, delimited.IsText) && slices.ContainsFunc(f.Numbers(col), func(x float64) bool {
-		return math.IsNaN(x) || x != math.Floor(x) && x < 1000
-	})
+	x := f.Numbers(col)
+	if f.Any(0, col, delimited.IsText) || slices.ContainsFunc(x, func(x float64) bool { return x > 100 }) {
+		return false
+	}
+	return slices.ContainsFunc(x, func(x float64) bool { return x != math.Floor(x) }) || len(x) >= manyRows && !f.Unique(0, col)
 }

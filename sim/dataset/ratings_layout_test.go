@@ -72,6 +72,7 @@ func TestDoubtfulFilesAreRefusedWithTheFlagsThatSettleThem(t *testing.T) {
 		{"title,critic,rating\nAlien,ann,5\nAlien,bob,3\nDune,ann,1\n", "seems to name items", "ann,Alien,5 ann,Dune,1 bob,Alien,3"},
 		{"u,a,The Band,7\nv,b,Others,4\nv,a,The Band,9\n", "It has no header", "u,a,7 v,a,9 v,b,4"},
 		{"0,70,200,3\n1,70,210,5\n2,90,200,1\n3,80,210,2\n", "no header says", "70,200,3 70,210,5 80,210,2 90,200,1"},
+		{"0,1,2\n196,242,3\n186,302,1\n", "could be a header", "186,302,1 196,242,3"},
 		{"time,visitor,event,item,order_id\n1,u,view,a,\n2,u,buy,b,17\n", "which column is the rating", "u,a,1 u,b,1"},
 
 		{"user,Books,Games,Music,Value\na,1,2,3,5\nb,4,,,2\n", "names also suit a long file", "a,Books,1 a,Games,2 a,Music,3 a,Value,5 b,Books,4 b,Value,2"},
@@ -96,7 +97,7 @@ func TestDoubtfulFilesAreRefusedWithTheFlagsThatSettleThem(t *testing.T) {
 		if all := advice.FindAllStringSubmatch(fmt.Sprint(err), -1); all == nil {
 			t.Errorf("%q: there are no flags in %v", c.text, err)
 		} else {
-			wantRatings(t, c.text, RatingsOptions{Layout: all[len(all)-1][1], Columns: all[len(all)-1][2]}, c.want)
+			wantRatings(t, c.text, RatingsOptions{Layout: all[len(all)-1][1], Columns: strings.Trim(all[len(all)-1][2], "'")}, c.want)
 		}
 	}
 }
@@ -113,7 +114,9 @@ func TestOtherOptionsSettleNoLayout(t *testing.T) {
 		_, err := ReadRatings(saved(t, text), RatingsOptions{Duplicates: "mean", Range: [2]float64{0, 3000}})
 		wantError(t, text, err, "cannot tell what the columns hold")
 	}
-	_, err := ReadRatings(saved(t, "user,Age,x,y\na,19,5,3\n"), RatingsOptions{Layout: "wide"})
+	_, err := ReadRatings(saved(t, "x,y,z,w\n"+strings.Repeat("1,2,5,4\n2,1,3,3\n", 10)), RatingsOptions{})
+	wantError(t, "a grid with no ids", err, "--layout wide --columns user=none,rating=x..w")
+	_, err = ReadRatings(saved(t, "user,Age,x,y\na,19,5,3\n"), RatingsOptions{Layout: "wide"})
 	wantError(t, "--layout wide", err, `("Age") does not seem`)
 }
 
@@ -178,6 +181,7 @@ func TestTimes(t *testing.T) {
 		{"user,item,rating,when\nu,a,1,1700000000000000000\nu,b,2,2.5\n", RatingsOptions{Columns: "time=when"}, []float64{1.7e18, 2.5}},
 		{"user,item,rating,time\nu,a,1,7\nu,a,2,5\nu,b,3,1\n", RatingsOptions{Duplicates: "first"}, []float64{7, 1}},
 		{"user,item,rating,time\nu,a,1,7\nu,a,2,5\nu,b,3,1\n", RatingsOptions{Duplicates: "last"}, []float64{5, 1}},
+		{"user,item,rating,time\nu,a,1,5\nu,a,2,7\nu,a,3,6\nu,b,3,1\n", RatingsOptions{Duplicates: "mean"}, []float64{7, 1}},
 		{"user,item,time\nu,a,7\nu,a,5\nu,a,6\n", RatingsOptions{}, []float64{5}},
 	} {
 		c.opt.Times = true

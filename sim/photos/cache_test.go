@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -48,6 +49,22 @@ func TestOnlyChangedPhotosAreMeasuredAgain(t *testing.T) {
 	t.Chdir(dir)
 	dir = "."
 	check("another name for the folder", nil, 3)
+}
+
+func TestADamagedPhotoIsNamedOnEveryRun(t *testing.T) {
+	dir := photoFolder(t, map[string][]byte{"a/1.bmp": photoBytes(t, ".bmp", image.NewGray(flagBounds)), "a/2.bmp": []byte("BM")})
+	file := filepath.Join(t.TempDir(), "cache")
+	for run := range 2 {
+		folder, err := FindPhotos(dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		folder.Cache = file
+		raw, err := folder.Measure(t.Context(), 1, nil)
+		if len(raw) != 1 || err == nil || !strings.Contains(err.Error(), "2.bmp") {
+			t.Errorf("run %d: %d photos and %v", run, len(raw), err)
+		}
+	}
 }
 
 func TestKnown(t *testing.T) {
