@@ -137,8 +137,8 @@ func (r *Reader) Spell(cols ...int) string {
 		return strconv.Itoa(col + 1)
 	}
 	var spans []string
-	for from, to := 0, 0; from < len(cols); from = to + 1 {
-		to = from
+	for from := 0; from < len(cols); {
+		to := from
 		for to+1 < len(cols) && cols[to+1] == cols[to]+1 {
 			to++
 		}
@@ -146,7 +146,7 @@ func (r *Reader) Spell(cols ...int) string {
 		if to > from {
 			span += ".." + one(cols[to])
 		}
-		spans = append(spans, span)
+		spans, from = append(spans, span), to+1
 	}
 	return cmp.Or(strings.Join(spans, "+"), none)
 }

@@ -77,7 +77,8 @@ func (s *splitter) bare(line string) bool {
 			cells, from = append(cells, cell), end+1
 		}
 	}
-	s.cells = append(cells, line[from:])
+	cells = append(cells, line[from:])
+	s.cells = cells
 	return isBare(line[from:])
 }
 

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -103,10 +104,7 @@ func (s *sheet) keyRow(k ReadingKey, left, width vg.Length, cells int) {
 	label := k.Name
 	fits := !slices.ContainsFunc(k.Values, func(v string) bool { return widthOf(Plain(v), size)+2 > width })
 	if !fits {
-		label += ", from light to dark: " + k.Values[0]
-		for _, v := range k.Values[1:] {
-			label += ", " + v
-		}
+		label += ", from light to dark: " + strings.Join(k.Values, ", ")
 	}
 	top, height := s.rowLabel("", label, left, 0x555555)
 	for i := range cells {

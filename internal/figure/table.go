@@ -162,7 +162,7 @@ func (t *Table) addColumn(p *part, place, metric int) {
 	t.columns = append(t.columns, col)
 	for i, r := range t.rows {
 		if !r.isHeading() {
-			t.rows[i].entries = append(r.entries, entry{value: values[i]})
+			t.rows[i].entries = append(t.rows[i].entries, entry{value: values[i]})
 		}
 	}
 }
@@ -197,17 +197,24 @@ func (t *Table) spell(p *part) {
 	}
 }
 
+// blocks cuts the rows before each heading.
+func (t *Table) blocks() (blocks [][]tableRow) {
+	for i, r := range t.rows {
+		if i == 0 || r.isHeading() {
+			blocks = append(blocks, nil)
+		}
+		blocks[len(blocks)-1] = append(blocks[len(blocks)-1], r)
+	}
+	return blocks
+}
+
 // markBest marks, in each column of each block, the best mean and all that are
 // printed the same, unless that is all of them. A method that sees the truth does not compete.
 func (t *Table) markBest(c *config.Config) {
-	for from, to := 0, 0; from < len(t.rows); from = to {
-		to = from + 1
-		for to < len(t.rows) && !t.rows[to].isHeading() {
-			to++
-		}
+	for _, block := range t.blocks() {
 		for i, col := range t.columns {
 			var rivals []*entry
-			for _, r := range t.rows[from:to] {
+			for _, r := range block {
 				if !r.isHeading() && !c.Methods[r.cell.Method].Reference && r.entries[i].value.N > 0 {
 					rivals = append(rivals, &r.entries[i])
 				}

@@ -93,10 +93,12 @@ type imageColumns struct {
 func placeImageColumns(r *delimited.Reader, withFeatures bool) (at imageColumns) {
 	r.Header(func(first []string) bool {
 		last := len(first) - 1
-		return conceptColumn.In(first) >= 0 || !r.StartsWithID() && delimited.IsText(first[last]) && !isList(first[last]) && (withFeatures || r.Any(1, last, delimited.IsNumber))
+		endsInName := delimited.IsText(first[last]) && !isList(first[last]) && (withFeatures || r.Any(1, last, delimited.IsNumber))
+		return conceptColumn.In(first) >= 0 || endsInName && !r.StartsWithID()
 	}, imageColumn, databaseColumn)
 	at = imageColumns{image: r.Place(imageColumn), database: r.Place(databaseColumn), concept: r.Place(conceptColumn)}
-	if at.image < 0 && !r.Told(imageColumn) {
+	guessesImage := at.image < 0 && !r.Told(imageColumn)
+	if guessesImage {
 		at.image = firstIDs(r) // the ids may have any name, or none, if they come first
 	}
 	if r.Names == nil && len(r.Places(imageColumn))+len(r.Places(databaseColumn))+len(r.Places(featureColumn)) == 0 {
@@ -118,14 +120,22 @@ func placeImageColumns(r *delimited.Reader, withFeatures bool) (at imageColumns)
 	case at.image < 0 || at.image == at.database || at.image == at.concept:
 		r.Refuse("expected the column image, perhaps database and concept, and then one for each feature; no column is named for the image",
 			"Say which it is, as in "+r.Example([]delimited.Column{imageColumn}, []int{-1}, at.database, at.concept)+" (data.columns).")
-	case !withFeatures || len(others) == 0:
+	case !withFeatures:
+	case guessesImage && (holdsFractions(r, at.image) || r.Any(0, at.image, isList)):
+		r.Refuse(r.Label(at.image)+" seems to hold a feature, and no column is named for the image",
+			"Add a column of ids, or give a file of features alone as data.vectors (--vectors).",
+			"If these are the ids, say so with --columns image="+r.Spell(at.image)+" (data.columns).")
+	case len(others) == 0:
 	case r.Told(featureColumn):
 		at.features = r.Places(featureColumn)
 	case len(numbers) == 0:
 		r.Refuse("expected the column image, perhaps database and concept, and then one for each feature; there is no feature",
 			"Give the features in data.vectors (--vectors), or do without them by --columns feature=none (data.columns).")
 	case len(plain) < len(numbers):
-		odd := slices.IndexFunc(numbers, func(col int) bool { _, ok := slices.BinarySearch(plain, col); return !ok })
+		odd := 0
+		for odd < len(plain) && plain[odd] == numbers[odd] {
+			odd++
+		}
 		r.Refuse(r.Label(numbers[odd])+" does not seem to hold a feature", "Say which columns do, as in --columns feature="+r.Spell(plain...)+" (data.columns).")
 	default:
 		at.features, at.remarks, r.EveryColumn = numbers, remarks, true

@@ -101,10 +101,20 @@ func TestATableNeedsNoDatabases(t *testing.T) {
 	}
 }
 
+func TestAFeatureIsNotTakenForTheIDs(t *testing.T) {
+	for _, text := range []string{"x,y,label\n0.5,1,cat\n2.5,3,dog\n", "0.5,1.5,2\n2,3,1\n", `{"embedding": [1, 2]}`} {
+		_, err := ReadImageTable(saved(t, text), Format{})
+		wantError(t, text, err, "seems to hold a feature...--vectors")
+		if _, err := ReadImageTable(saved(t, text), Format{Columns: "image=1"}); err != nil {
+			t.Errorf("%q, as advised: %v", text, err)
+		}
+	}
+}
+
 func TestColumnsThatAreNoFeatures(t *testing.T) {
 	const rows = "a,d,0.5,%s\nb,d,1,%s\nc,d,2,%s\nd,d,-3,%s\n"
 	for name, cells := range map[string][]any{
-		"id": {"0", "1", "2", "30"}, "owner_id": {"7", "7", "3", "1"}, "n": {"1", "2", "3", "4"}, "fold": {"0", "1", "1", "0"},
+		"id": {"0", "1", "2", "30"}, "owner_id": {"7", "7", "3", "1"}, "n": {"1", "2", "3", "4"}, "fold": {"0", "1", "1", "0"}, "width": {"640", "640", "480", "640"},
 		"taken": {"1700000000", "1700000300", "1600000000", "1700000001"},
 	} {
 		path := saved(t, "image,database,f,"+name+"\n"+fmt.Sprintf(rows, cells...))

@@ -22,7 +22,8 @@ var (
 		"average", "avg", "mean", "median", "total", "sum", "averagerating", "avgrating", "meanrating", "averagescore", "meanscore", "totalscore"}
 	// notItems may head the ratings of a long file, but not one item's in a wide file.
 	notItems    = delimited.Column{"rating", "count", "nrated", "nrating", "numrating", "finished", "progress", "status"}
-	notFeatures = delimited.Column{"id", "index", "idx", "row", "no", "number", "target", "fold", "split", "cluster", "year", "shard", "server", "site", "folder"}
+	notFeatures = delimited.Column{"id", "index", "idx", "row", "no", "number", "target", "fold", "split", "cluster", "year", "shard", "server", "site", "folder",
+		"width", "height", "bbox"}
 )
 
 // namesID reports whether a header says that its column holds ids.

@@ -26,7 +26,7 @@ func (f *traceFile) placeColumns(ids *traceIDs) {
 	}
 	at := f.Require(columns, f.freq, f.relevance, f.time)
 	f.query, f.image = at[0], at[1]
-	used := append(at, f.freq, f.relevance, f.time)
+	used := []int{f.query, f.image, f.freq, f.relevance, f.time}
 	for _, col := range f.Others(used...) {
 		if f.relevance < 0 && !f.Told(relevanceColumn) && f.mayJudge(col) {
 			f.Refuse(f.Label(col)+" may say which images were marked",
