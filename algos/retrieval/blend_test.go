@@ -122,7 +122,7 @@ func TestManyWellKnownImagesDoNotCrowdOutTheNearest(t *testing.T) {
 	nearest, _ := m.Neighbours(queries, 15)
 	var trace []Pattern
 	for k, q := range queries {
-		held := append(rng.Perm(400)[:40], q)
+		held := slices.Concat(rng.Perm(400)[:40], []int{q})
 		for _, i := range nearest[k] {
 			held = append(held, int(i))
 		}
