@@ -110,19 +110,24 @@ func (o *CorpusOptions) drawImage(row []float32, centre *[simulatedFeatures]floa
 	for f := range v {
 		v[f] = centre[f] + float64(o.Spread*rng.NormFloat64())
 	}
+	colours, textures := v[:features.ImageColours], v[features.ImageColours:]
 	colour, total := 0.0, 0.0
-	for f, z := range v[:features.ImageColours] {
-		v[f] = math.Exp(z)
-		colour += v[f]
+	for f, z := range colours {
+		colours[f] = math.Exp(z)
+		colour += colours[f]
 	}
 	// The row is scaled at the end, so work in units of the sum of the colours.
-	for f, z := range v {
-		if f >= features.ImageColours {
-			v[f] = float64(0.05 * colour * math.Exp(z/2))
-		} else if z < o.ColourFloor*colour {
-			v[f] = 0
+	for f, x := range colours {
+		kept := 0 // a factor, since a branch here would often be mispredicted
+		if x >= o.ColourFloor*colour {
+			kept = 1
 		}
-		total += v[f]
+		colours[f] = float64(x * float64(kept))
+		total += colours[f]
+	}
+	for f, z := range textures {
+		textures[f] = float64(0.05 * colour * math.Exp(z/2))
+		total += textures[f]
 	}
 	scale := 1 / total
 	for f := range row {

@@ -111,7 +111,7 @@ func (m *MMM) Likelihoods() (*Likelihoods, error) {
 		}
 		return math.Log(emitted * affinities[cell] / localSum[before])
 	}
-	l := &Likelihoods{databases: m.Databases}
+	l := &Likelihoods{databases: m.Databases, visits: make([]visit, 0, min(len(m.holder), len(m.Trace)*m.Databases))}
 	m.visits(step, func(_ *Pattern, visits []visit) {
 		l.visits = append(l.visits, visits...)
 		l.ends = append(l.ends, len(l.visits))
