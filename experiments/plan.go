@@ -61,6 +61,9 @@ func NewPlan(ctx context.Context, c *Config, o Options) (*Plan, error) {
 		return nil, err
 	}
 	c = p.Config
+	if _, err := c.CheckEffects(); err != nil { // again, since a method that did not suit the data may have gone
+		return nil, err
+	}
 	for point := range c.Points() {
 		needed, err := p.check(point)
 		if err != nil && len(c.Sweep) > 0 {
@@ -100,7 +103,8 @@ func (p *Plan) check(point int) (study.Needs, error) {
 		if err == nil && variant != nil {
 			own = variant.Needs()
 		}
-		if err == nil && m.Program == nil {
+		isTuned := runner < len(c.Methods) && c.Methods[runner].Tuning != nil // it runs only as its candidates
+		if err == nil && m.Program == nil && !isTuned {
 			err = own.Refused[c.Study.Methods[m.Base].Name]
 		}
 		if err != nil {

@@ -17,9 +17,11 @@ func (p *Plan) suitDefaults() (err error) {
 		}
 		sets, unsuited = append(sets, at.Needs().Defaults...), append(unsuited, at.Needs().Unsuited...)
 	}
+	// Where data sets ask for different values of a key, the first by name serves them all.
 	slices.Sort(sets)
-	sets = slices.DeleteFunc(slices.Compact(sets), func(set string) bool {
-		key, _, _ := strings.Cut(set, "=")
+	sets = slices.CompactFunc(sets, func(a, b string) bool { return keyOf(a) == keyOf(b) })
+	sets = slices.DeleteFunc(sets, func(set string) bool {
+		key := keyOf(set)
 		method, isMethods := strings.CutPrefix(key, "method.")
 		method, _, _ = strings.Cut(method, ".")
 		return c.States(key) || isMethods && (c.Method(method) < 0 || c.States("method."+method))
@@ -37,6 +39,11 @@ func (p *Plan) suitDefaults() (err error) {
 		p.noteDefaults(sets)
 	}
 	return err
+}
+
+func keyOf(set string) string {
+	key, _, _ := strings.Cut(set, "=")
+	return key
 }
 
 // noteDefaults names the new defaults, but for labels, which change no number.

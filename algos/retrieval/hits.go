@@ -1,7 +1,6 @@
 package retrieval
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -33,9 +32,12 @@ func (t tieRanks) before(a, b *Hit) bool {
 // best moves the best k hits to the front, in order, and returns them.
 func (t tieRanks) best(hits []Hit, k int) []Hit {
 	k = min(k, len(hits))
-	if k > 256 {
+	if k > 256 { // insertion is quicker for fewer
 		slices.SortFunc(hits, func(a, b Hit) int {
-			return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.tie, a.tie), t.of(a.Image)-t.of(b.Image))
+			if t.before(&a, &b) {
+				return -1
+			}
+			return 1 // no two hits rank alike
 		})
 		return hits[:k]
 	}

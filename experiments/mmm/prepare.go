@@ -61,6 +61,9 @@ func (s *Settings) prepareFiles(in *study.Inputs) (z size, err error) {
 		return z, err
 	}
 	f := s.files
+	if f.index.Signed() && !s.readsEquationsAsUsual() {
+		return z, errors.New("model.adjust, model.factor, model.order and model.cold have no effect on signed vectors, which the 2004 paper's equations cannot read; remove them")
+	}
 	if !s.hasLog() {
 		if f.table.Concept == nil {
 			err = fmt.Errorf("%s has no concept column to simulate users from, so data.trace must give a query log, or data.table a concept for each image",

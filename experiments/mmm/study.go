@@ -88,6 +88,13 @@ func (k Model) searchOptions() retrieval.SearchOptions {
 	return retrieval.SearchOptions{Ranker: k.Ranker, Clamp: k.Factor == "clamp", Descending: k.Order == "descending", Cold: k.Cold}
 }
 
+// readsEquationsAsUsual reports whether the keys for Eq. 1-9 all have their defaults.
+func (k Model) readsEquationsAsUsual() bool {
+	usual := defaults().Model
+	usual.Capacity, usual.Ranker = k.Capacity, k.Ranker
+	return k == usual
+}
+
 // defaultTop is the default of score.top.
 const defaultTop = 10
 
