@@ -17,7 +17,7 @@ var blendRanker = RankerInfo{
 
 // The constants of a blended search, chosen on seeds from 1000 up.
 const (
-	blendNeighbours = 25 // the images around a cold query that stand in for it
+	blendNeighbours = 25 // the most images around a cold query that stand in for it
 	// The log has reached a cold query if so many of those are warm, and their share
 	// is at least this many times the share of all images that are warm.
 	leastWarm, leastCoverage = 2, 0.5
@@ -138,7 +138,7 @@ func (b *blendSearch) start(s *scanner, q query) bool {
 		}
 		// The warm images have lost their noise, which brings them nearer to everything.
 		// Only the plain features can tell whether they are really the query's neighbours.
-		around := b.space.plain(&b.scope, blendNeighbours)
+		around := b.space.plain(&b.scope, b.neighbours())
 		seeds = slices.DeleteFunc(slices.Clone(around), func(hit Hit) bool { return b.links(hit.Image) == 0 })
 		warm := float64(len(seeds)) / float64(len(around))
 		if len(seeds) < leastWarm || warm < leastCoverage*float64(len(b.space.linked))/float64(len(b.Database)) {
@@ -146,10 +146,16 @@ func (b *blendSearch) start(s *scanner, q query) bool {
 		}
 		b.trust, b.copies = warm*warm, b.space.copiesAmong(around)
 		b.space.pull(b.position, around, firstPull)
-		b.space.pull(b.position, b.space.nearest(&b.scope, b.position, blendNeighbours), secondPull)
+		b.space.pull(b.position, b.space.nearest(&b.scope, b.position, b.neighbours()), secondPull)
 	}
 	b.walk.from(seeds, b.trust, q.within)
 	return true
+}
+
+// neighbours returns how many images stand in for a cold query. In a small corpus
+// they are fewer, or they would span its topics.
+func (b *blend) neighbours() int {
+	return min(blendNeighbours, int(math.Ceil(math.Sqrt(float64(len(b.Database))))))
 }
 
 // bonuses returns an image's signals, but for its nearness. None is negative.
