@@ -87,17 +87,17 @@ func readPage(t *testing.T, path string) string {
 }
 
 // standIns returns a folder with ratings.csv and held-out.csv, table.csv and
-// trace.csv, and two folders of photos.
+// trace.csv, and three folders of photos.
 func standIns(t *testing.T) string {
 	dir := t.TempDir()
-	for i := range 24 {
-		photo, file := image.NewRGBA(image.Rect(0, 0, 8, 30)), new(bytes.Buffer)
-		shade := color.RGBA{R: uint8(255 * (i % 2)), B: 200, A: 255}
+	for i := range 60 {
+		photo, file := image.NewRGBA(image.Rect(0, 0, 8, 70)), new(bytes.Buffer)
+		shade := color.RGBA{R: uint8(120 * (i % 3)), B: 200, A: 255}
 		draw.Draw(photo, image.Rect(0, 0, 8, 5+i), image.NewUniform(shade), image.Point{}, draw.Src)
 		if err := jpeg.Encode(file, photo, nil); err != nil {
 			t.Fatal(err)
 		}
-		name := fmt.Sprintf("%s/%d.jpg", []string{"beach", "mountains"}[i%2], 100+i/2)
+		name := fmt.Sprintf("%s/%d.jpg", []string{"beach", "forest", "mountains"}[i%3], 100+i/3)
 		writeForSearch(t, filepath.Join(dir, "photos", name), file.Bytes())
 	}
 	followBlock(t, dir, "sh", "", `
