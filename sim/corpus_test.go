@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
 )
 
@@ -16,7 +17,7 @@ func indexedCollection(t *testing.T, o CorpusOptions, repeat int) (*Collection, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	index, err := retrieval.NewImageIndex(c.Corpus) // which checks that rows sum to 1
+	index, err := retrieval.NewImageIndex(c.Corpus)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,6 +90,23 @@ func TestTraceMatchesAnIndependentImplementation(t *testing.T) {
 	}
 	if math.Abs(warm-54.7) > 2.7 || math.Abs(size-13.8) > 1.8 {
 		t.Errorf("%.1f%% of images are warm and a pattern holds %.1f", warm, size)
+	}
+}
+
+// At a popularity of 1 the two databases draw 2/3 and 1/3 of the queries, though one
+// is nine times as large. The margin is 4 standard errors.
+func TestADatabaseDrawsQueriesByItsRankWhateverItsSize(t *testing.T) {
+	const small, queries = 20_000, 1000
+	database := append(make([]int, small), slices.Repeat([]int{1}, 9*small)...)
+	index, err := retrieval.NewImageIndex(&retrieval.Corpus{Features: algos.NewMatrix(len(database), 0), Database: database, Databases: 2})
+	if err != nil {
+		t.Fatal(err)
+	}
+	rng := Stream(1, 0, "trace")
+	drawn := newQueryUrn(index, 1, rng).draw(queries, rng)
+	share := float64(len(slices.DeleteFunc(drawn, func(i int) bool { return i >= small }))) / queries
+	if math.Abs(min(share, 1-share)-1.0/3) > 0.06 {
+		t.Errorf("the small database drew %.3f of the queries", share)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/experiments/internal/trialtest"
 	"github.com/cbirlab/cbirlab/experiments/study"
@@ -92,5 +93,37 @@ func TestAMethodPaysTheSameWhateverRanBefore(t *testing.T) {
 				t.Errorf("%s, %s: %d bytes when it runs first, and %d after another method", method, ranker, a, b)
 			}
 		}
+	}
+}
+
+// Each image's feature is its number, so a method can tell which it was before the
+// shuffle. Its answer must come back in those numbers.
+func TestAShuffledAnswerIsMappedBack(t *testing.T) {
+	const images, databases = 14, 7
+	corpus := &retrieval.Corpus{Features: algos.NewMatrix(images, 1), Databases: databases}
+	for i := range images {
+		corpus.Features.Data[i], corpus.Database = float32(i), append(corpus.Database, i%databases)
+	}
+	index, err := retrieval.NewImageIndex(corpus)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, restore, err := shuffle(trialtest.Trial(t), &Problem{Task: &Task{Index: index, Queries: []int{3, 8, 1, 12, 5}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	number := func(image int) int { return int(p.Index.Features.Data[image]) }
+	a := &Answer{Clusters: make([]int, databases), Route: func(image int) ([]int, int, error) { return []int{p.Index.Database[image]}, number(image), nil }}
+	for image, d := range p.Index.Database {
+		a.Clusters[d], a.Shards = number(image)%databases, append(a.Shards, number(image))
+	}
+	for _, q := range p.Queries {
+		a.Reads, a.Rankings = append(a.Reads, []int{number(q)}), append(a.Rankings, []int{q})
+	}
+	a = restore(a)
+	route, outside, _ := a.Route(9)
+	got := fmt.Sprint(a.Clusters, a.Shards, a.Reads, a.Rankings, route, outside)
+	if want := "[0 1 2 3 4 5 6] [0 1 2 3 4 5 6 7 8 9 10 11 12 13] [[3] [8] [1] [12] [5]] [[3] [8] [1] [12] [5]] [2] 9"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
