@@ -2,6 +2,7 @@ package algos
 
 import (
 	"math"
+	"slices"
 
 	"github.com/cbirlab/cbirlab/internal/sparse"
 )
@@ -39,6 +40,20 @@ func (s *Sparse) Row(i int) (index []int32, value []float32) {
 func (s *Sparse) validate() error                   { return (*sparse.Table)(s).Validate() }
 func (s *Sparse) transposed() *Sparse               { return (*Sparse)((*sparse.Table)(s).Transposed()) }
 func (s *Sparse) moments() (mean, variance float64) { return (*sparse.Table)(s).Moments() }
+
+// PickRows returns a table of the given rows, in their given order.
+func (s *Sparse) PickRows(rows []int) *Sparse {
+	out := &Sparse{Rows: len(rows), Cols: s.Cols, Start: make([]int, len(rows)+1)}
+	for p, i := range rows {
+		out.Start[p+1] = out.Start[p] + s.Start[i+1] - s.Start[i]
+	}
+	out.Index, out.Value = slices.Grow(out.Index, out.Start[len(rows)]), slices.Grow(out.Value, out.Start[len(rows)])
+	for _, i := range rows {
+		index, value := s.Row(i)
+		out.Index, out.Value = append(out.Index, index...), append(out.Value, value...)
+	}
+	return out
+}
 
 // minus returns s with part(i, j) taken from each observed cell.
 func (s *Sparse) minus(part func(i, j int) float32) *Sparse {

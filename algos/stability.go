@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
-	"slices"
+
+	"github.com/cbirlab/cbirlab/internal/parallel"
 )
 
 // RerunShare is the share of the rows that each rerun of [MeasureStability] clusters.
@@ -23,28 +24,37 @@ type Stability struct {
 
 // MeasureStability reruns a method on random samples of the rows, and compares its
 // labels with the given ones, which run from 0 to k-1 (Hennig 2007, "Cluster-wise
-// assessment of cluster stability"). Each rerun should use a new seed.
-func MeasureStability(x *Sparse, labels []int, k, reruns int, rerun func(sample *Sparse) ([]int, error), rng *rand.Rand) (Stability, error) {
+// assessment of cluster stability"). Each rerun gets a seed of its own, and so many
+// workers call rerun at the same time.
+func MeasureStability(x *Sparse, labels []int, k, reruns, workers int, rerun func(sample *Sparse, seed uint64) ([]int, error), rng *rand.Rand) (Stability, error) {
 	if err := cmp.Or(x.validate(), checkLabels(labels, x.Rows, k)); err != nil {
 		return Stability{}, err
 	}
+	runs := make([]struct {
+		rows, labels []int
+		seed         uint64
+		err          error
+	}, reruns)
+	for r := range runs {
+		runs[r].rows, runs[r].seed = rng.Perm(x.Rows)[:CeilShare(RerunShare, x.Rows)], rng.Uint64()
+	}
+	parallel.For(workers, reruns, func(_, r int) { runs[r].labels, runs[r].err = rerun(x.PickRows(runs[r].rows), runs[r].seed) })
+
 	s, drawn := Stability{Reruns: reruns, Overlap: make([]float64, k)}, make([]float64, k)
-	for range reruns {
-		rows := rng.Perm(x.Rows)[:CeilShare(RerunShare, x.Rows)]
-		before := make([]int, len(rows))
-		for p, i := range rows {
+	for _, run := range runs {
+		if run.err != nil {
+			return s, fmt.Errorf("a rerun on %d of the rows: %w", len(run.rows), run.err)
+		}
+		before := make([]int, len(run.rows))
+		for p, i := range run.rows {
 			before[p] = labels[i]
 		}
-		after, err := rerun(x.PickRows(rows))
-		if err != nil {
-			return s, fmt.Errorf("a rerun on %d of the rows: %w", len(rows), err)
-		}
-		agreement, err := AdjustedRand(before, after)
+		agreement, err := AdjustedRand(before, run.labels)
 		if err != nil {
 			return s, err
 		}
 		s.Agreement += agreement / float64(reruns)
-		for c, overlap := range bestOverlaps(before, after, k) {
+		for c, overlap := range bestOverlaps(before, run.labels, k) {
 			if overlap > 0 {
 				s.Overlap[c] += overlap
 				drawn[c]++
@@ -71,18 +81,4 @@ func bestOverlaps(before, after []int, k int) []float64 {
 		best[pair[0]] = max(best[pair[0]], float64(n)/float64(sizeBefore[pair[0]]+sizeAfter[pair[1]]-n))
 	}
 	return best
-}
-
-// PickRows returns a table of the given rows, in their given order.
-func (s *Sparse) PickRows(rows []int) *Sparse {
-	out := &Sparse{Rows: len(rows), Cols: s.Cols, Start: make([]int, len(rows)+1)}
-	for p, i := range rows {
-		out.Start[p+1] = out.Start[p] + s.Start[i+1] - s.Start[i]
-	}
-	out.Index, out.Value = slices.Grow(out.Index, out.Start[len(rows)]), slices.Grow(out.Value, out.Start[len(rows)])
-	for _, i := range rows {
-		index, value := s.Row(i)
-		out.Index, out.Value = append(out.Index, index...), append(out.Value, value...)
-	}
-	return out
 }

@@ -24,8 +24,8 @@ func TestStabilityTellsClustersFromNoise(t *testing.T) {
 		rng := seeded(1)
 		m, _ := tastes(rng, 120, 40, c.clusters, 0.1, 0)
 		x := Observed(m)
-		s, err := MeasureStability(x, mustFit(t, EDC, x, 4).Labels, 4, 4, func(sample *Sparse) ([]int, error) {
-			fit, err := EDC(sample, optionsFor(4, Cosine), rng)
+		s, err := MeasureStability(x, mustFit(t, EDC, x, 4).Labels, 4, 4, 2, func(sample *Sparse, seed uint64) ([]int, error) {
+			fit, err := EDC(sample, optionsFor(4, Cosine), seeded(seed))
 			return fit.Labels, err
 		}, rng)
 		if err != nil || s.Agreement < c.least || s.Agreement > c.most || slices.Max(s.Overlap) > c.scarce || slices.Min(s.Overlap) < c.least {
@@ -37,7 +37,7 @@ func TestStabilityTellsClustersFromNoise(t *testing.T) {
 // Each row is a cluster of its own, so every rerun leaves one cluster out.
 func TestAClusterIsJudgedOnlyByTheRerunsThatDrewIt(t *testing.T) {
 	labels := []int{0, 1, 2, 3, 4}
-	s, err := MeasureStability(Observed(NewMatrix(5, 1)), labels, 5, 20, func(sample *Sparse) ([]int, error) { return labels[:sample.Rows], nil }, seeded(1))
+	s, err := MeasureStability(Observed(NewMatrix(5, 1)), labels, 5, 20, 1, func(sample *Sparse, _ uint64) ([]int, error) { return labels[:sample.Rows], nil }, seeded(1))
 	if err != nil || !slices.Equal(s.Overlap, []float64{1, 1, 1, 1, 1}) {
 		t.Errorf("got %v and %v, want overlaps of 1", s.Overlap, err)
 	}

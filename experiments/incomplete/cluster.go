@@ -74,12 +74,13 @@ func (job ClusterJob) Run(ctx context.Context, o study.Options) (*Clustering, er
 	}
 	t := study.NewTrial(ctx, job.Seed, new(study.Cache))
 	d, _ := s.data.Data(t) // it has been read
+	workers := machine.ThreadsWithin(float64(machine.Free()), needs.Bytes, in.Workers)
 	cluster := func(cells *algos.Sparse, seed uint64) (*algos.Fit, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		t := study.NewTrial(ctx, seed, new(study.Cache))
-		t.Workers = machine.ThreadsWithin(float64(machine.Free()), needs.Bytes, in.Workers)
+		t.Workers = workers
 		p := s.problem(d, cells)
 		p.Model.K = min(p.Model.K, cells.Rows)
 		a, err := Study.Answer(t, task, p)
@@ -103,14 +104,14 @@ func (job ClusterJob) Run(ctx context.Context, o study.Options) (*Clustering, er
 		job.Reruns = min(5, max(1, 5_000_000/len(d.Cells.Value)))
 	}
 	s.model.ClustersOnly = true
-	rng := t.Stream("reruns")
-	result.Stability, err = algos.MeasureStability(d.Cells, fit.Labels, k, job.Reruns, func(sample *algos.Sparse) ([]int, error) {
-		again, err := cluster(sample, rng.Uint64())
+	sideBySide := min(workers, int(float64(machine.Free())/(2*needs.Bytes))) // as many reruns as the memory holds
+	result.Stability, err = algos.MeasureStability(d.Cells, fit.Labels, k, job.Reruns, sideBySide, func(sample *algos.Sparse, seed uint64) ([]int, error) {
+		again, err := cluster(sample, seed)
 		if err != nil {
 			return nil, err
 		}
 		return again.Labels, nil
-	}, rng)
+	}, t.Stream("reruns"))
 	return result, err
 }
 

@@ -173,7 +173,7 @@ func TestEachRerunOfAClusterJobHasANewSeed(t *testing.T) {
 		return algos.InP(x, o, rng)
 	})
 	job := ClusterJob{Path: filepath.Join(dir, "ratings.csv"), Method: "inp", Reruns: 3}
-	if _, err := job.Run(t.Context(), study.Options{}); err != nil || len(draws) != 4 {
+	if _, err := job.Run(t.Context(), study.Options{Workers: 1}); err != nil || len(draws) != 4 {
 		t.Errorf("a run and 3 reruns had %d random streams: %v", len(draws), err)
 	}
 }
