@@ -62,7 +62,7 @@ func newShareSpace(m *MMM) *blendSpace {
 		table := newL1Table(&b.layout, rows)
 		return func(in *scope, position []float32, k int) []Hit {
 			s, q := in.scanner, query{image: in.query.image, features: position}
-			hits := slices.Clone(s.byL1(rows, table.shortlist(s, position, in.query.within, k+1, 0), q, k))
+			hits := slices.Clone(s.byL1(rows, table.shortlist(s, position, in.query.within, k+1), q, k))
 			for u := range hits {
 				hits[u].Score /= unit
 			}

@@ -33,13 +33,6 @@ const (
 	walkCells    = 1 << 16 // the most images that the patterns entered may list in all
 )
 
-// These change no result. When a walk reaches more than manyReached images, those
-// with no more than littleMass are scored only if a scan finds them near enough.
-const (
-	manyReached = 512
-	littleMass  = 5e-4
-)
-
 type diffusion struct {
 	*MMM
 	space       *diffusedSpace
@@ -54,7 +47,7 @@ func newDiffusion(m *MMM) *diffusion {
 	d := &diffusion{MMM: m, space: m.learnSpace(b), listed: make([]int, len(m.Database))}
 	linked := newLayout(m.Corpus, d.space.linked)
 	d.all = newL1Table(&b.layout, d.space.positions)
-	d.linked = d.all.only(&linked)
+	d.linked = newL1Table(&linked, d.space.positions)
 	d.members, d.first = make([]int32, 0, len(m.holder)), make([]int32, len(m.Trace)+1)
 	for k, p := range m.Trace {
 		for _, i := range p.Images {
@@ -79,12 +72,6 @@ func (d *diffusion) best(s *scanner, q query, k int) []Hit {
 		d.pullColdQuery(s, q)
 	}
 	reached := d.walk(s, q)
-	// An image with little mass gains at most walkBonus(little). So if it belongs in
-	// the ranking, it is in a shortlist that reaches that much further than usual.
-	little := 0.0
-	if len(reached) > manyReached {
-		little = littleMass
-	}
 	top := topHits{k: k, ties: s.ties, heap: s.hits[:0]}
 	offer := func(i int) {
 		if i != q.image {
@@ -92,14 +79,13 @@ func (d *diffusion) best(s *scanner, q query, k int) []Hit {
 		}
 		s.mass[i] = 0
 	}
-	for _, i := range d.all.shortlist(s, q.features, q.within, k+1, walkBonus(little)) {
+	for _, i := range d.all.shortlist(s, q.features, q.within, k+1) {
 		offer(int(i))
 	}
 	for _, i := range reached {
-		if s.mass[i] > little {
+		if s.mass[i] > 0 { // or it was in the shortlist
 			offer(i)
 		}
-		s.mass[i] = 0
 	}
 	s.hits = top.heap
 	return top.sorted()
@@ -117,7 +103,7 @@ func walkBonus(mass float64) float64 {
 // nearest linked images are unrelated to it, and they are left out.
 func (d *diffusion) pullColdQuery(s *scanner, q query) {
 	nearest := func(among *l1Table) []Hit {
-		return s.byL1(d.space.positions, among.shortlist(s, q.features, q.within, coldSeeds, 0), q, coldSeeds)
+		return s.byL1(d.space.positions, among.shortlist(s, q.features, q.within, coldSeeds), q, coldSeeds)
 	}
 	around := nearest(d.all)
 	if len(around) == 0 {

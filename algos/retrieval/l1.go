@@ -30,7 +30,7 @@ func newL1Search(x *ImageIndex) *l1Search {
 
 func (r *l1Search) nearest(s *scanner, q query, k int) []Hit {
 	q.features = sharesOf(q.features)
-	return s.byL1(r.shares.Matrix, r.table.shortlist(s, q.features, q.within, k+1, 0), q, k)
+	return s.byL1(r.shares.Matrix, r.table.shortlist(s, q.features, q.within, k+1), q, k)
 }
 
 // neighbours returns the k nearest of the whole corpus to each image, in no useful order.
@@ -137,27 +137,6 @@ func newL1Table(l *layout, rows *algos.Matrix) *l1Table {
 	return t
 }
 
-// only returns the table of another layout, whose images are in the same order as
-// this one's.
-func (t *l1Table) only(l *layout) *l1Table {
-	part := &l1Table{l, make([]uint16, (len(t.lowest)+1)*len(l.image)), t.lowest, t.scale}
-	var moves [][2]int32
-	from := 0
-	for to, i := range l.image {
-		if i >= 0 {
-			from += slices.Index(t.layout.image[from:], i)
-			moves = append(moves, [2]int32{int32(from), int32(to)})
-		}
-	}
-	for f := range len(t.lowest) + 1 {
-		source, target := t.cells[f*len(t.layout.image):], part.cells[f*len(l.image):]
-		for _, move := range moves {
-			target[move[1]] = source[move[0]]
-		}
-	}
-	return part
-}
-
 // bins returns the query in the table's units. Each bin lowers a key by less than 1.
 func (t *l1Table) bins(bins []kernel.Bin, query []float32) []kernel.Bin {
 	bins, slots := bins[:0], len(t.layout.image)
@@ -169,11 +148,10 @@ func (t *l1Table) bins(bins []kernel.Bin, query []float32) []kernel.Bin {
 	return append(bins, kernel.Bin{Column: len(query) * slots, Value: kernel.MaxKey})
 }
 
-// shortlist returns images of the databases, among them the k nearest to query and
-// all that are at most further away than the last of those.
-func (t *l1Table) shortlist(s *scanner, query []float32, within []bool, k int, further float64) []int32 {
+// shortlist returns images of the databases, among them the k nearest to query.
+func (t *l1Table) shortlist(s *scanner, query []float32, within []bool, k int) []int32 {
 	s.bins = t.bins(s.bins, query)
-	slack := len(s.bins) + 1 + int(math.Ceil(further/2*t.scale)) // a key falls by half the distance
+	slack := len(s.bins) + 1
 	return s.scan(t.layout, within, k, slack, func(keys []uint16, slot int) {
 		kernel.Overlap(keys, t.cells[slot:], s.bins)
 	})
