@@ -92,12 +92,12 @@ func (s *Selector) Top(scores []float32, excluded []int32, depth int, seed uint6
 		}
 	}
 	s.list = s.list[:0]
-	for last := len(s.heap) - 1; last >= 0; last-- {
+	for last, leaf := range slices.Backward(s.heap) {
 		if worst := s.heap[0]; worst.index >= 0 {
 			s.list = append(s.list, worst.index)
 		}
 		if last > 0 {
-			replaceWorst(s.heap[:last], s.heap[last])
+			replaceWorst(s.heap[:last], leaf)
 		}
 	}
 	slices.Reverse(s.list)

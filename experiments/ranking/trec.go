@@ -42,7 +42,7 @@ func field(id string) string {
 		return "%"
 	}
 	var encoded strings.Builder
-	for _, character := range strings.Split(id, "") {
+	for character := range strings.SplitSeq(id, "") {
 		if strings.ContainsFunc(character, needsEncoding) {
 			character = url.PathEscape(character)
 		}

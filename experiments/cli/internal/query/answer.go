@@ -64,16 +64,19 @@ func (s *System) Answer(ctx context.Context, q *Query, user string) ([]Result, e
 	if err != nil {
 		return nil, err
 	}
-	var results []Result
-	seen := e.seen()
-	for i, score := range scores {
-		if !seen[i] { // float32 holds six decimals, and rounding to them lets equal scores tie
-			results = append(results, Result{Image: e.images[i], Score: math.Round(1e6*float64(score)) / 1e6})
+	// float32 holds six decimals, and rounding to them lets equal scores tie.
+	rounded := make([]float64, len(scores))
+	var order []int
+	for i, seen := range e.seen() {
+		rounded[i] = math.Round(1e6*float64(scores[i])) / 1e6
+		if !seen {
+			order = append(order, i)
 		}
 	}
-	slices.SortStableFunc(results, func(a, b Result) int { return cmp.Compare(b.Score, a.Score) })
-	for i, r := range results { // only now, so that predictions beyond 0 or 1 keep their order
-		results[i].Score = min(max(r.Score, 0), 1)
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(rounded[b], rounded[a]), a-b) })
+	results := make([]Result, len(order))
+	for rank, i := range order { // clamped only now, so that predictions beyond 0 or 1 keep their order
+		results[rank] = Result{Image: e.images[i], Score: min(max(rounded[i], 0), 1)}
 	}
 	return results, nil
 }

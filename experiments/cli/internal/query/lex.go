@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -91,7 +92,7 @@ func (s source) tokens() ([]token, error) {
 			}
 		default:
 			t.text, end = s.run(at, isWord)
-			t.kind = max(tokenWord, keywords[strings.ToLower(t.text)])
+			t.kind = cmp.Or(keywords[strings.ToLower(t.text)], tokenWord)
 		}
 		tokens, at = append(tokens, t), end
 	}
@@ -100,7 +101,8 @@ func (s source) tokens() ([]token, error) {
 
 // run returns the characters from at for as long as they belong.
 func (s source) run(at int, belongs func(rune) bool) (text string, end int) {
-	for end = at; end < len(s) && belongs(s[end]); {
+	end = at
+	for end < len(s) && belongs(s[end]) {
 		end++
 	}
 	return string(s[at:end]), end
