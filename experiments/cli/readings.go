@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -125,6 +126,21 @@ func (r *readings) confirmIfLast(sweep *experiments.Sweep) error {
 	defaults, _, _ := claims.Judge(sweep.Stored.Table) // only their ids matter here
 	_, err := claims.JudgeReadings(sweep.Config, defaults, r.trials)
 	return err
+}
+
+// unfinishedShards returns which of count shards have work left, under the default
+// reading or any other.
+func (r *readings) unfinishedShards(of *experiments.Sweep, count int) ([]int, error) {
+	shards := of.UnfinishedShards(count)
+	for i := 0; r != nil && i < len(r.grids); i++ {
+		sweep, err := r.grids[i].OpenWith(filepath.Join(r.dir, claims.GridName(i)), r.reuse)
+		if err != nil {
+			return nil, err
+		}
+		shards = append(shards, sweep.UnfinishedShards(count)...)
+	}
+	slices.Sort(shards)
+	return slices.Compact(shards), nil
 }
 
 // describe adds the readings to the account of a dry run.

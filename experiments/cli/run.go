@@ -70,7 +70,7 @@ A run that was stopped goes on where it left off, and failed trials are retried.
 			case err != nil:
 				return err
 			case cluster.enabled:
-				return cluster.run(ctx, cmd, sweep, dryRun)
+				return cluster.run(ctx, cmd, sweep, others, dryRun)
 			case dryRun:
 				describe(cmd.OutOrStdout(), sweep, shard)
 				return others.describe(cmd.OutOrStdout(), sweep.Config, shard)
@@ -85,7 +85,6 @@ A run that was stopped goes on where it left off, and failed trials are retried.
 	cmd.Flags().BoolVar(&trust, "trust-stored", false, "reuse the stored trials of outside code without running any of them again")
 	cmd.Flags().BoolVar(&allReadings, "readings", false, "also judge each claim under every combination of the config's [readings]")
 	cluster.register(cmd)
-	cmd.MarkFlagsMutuallyExclusive("readings", "slurm")
 	cmd.MarkFlagsMutuallyExclusive("shard", "slurm")
 	return cmd
 }
@@ -169,10 +168,6 @@ func runTrials(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep
 			sweep.Stored.Table.Count(table.Done)+sweep.Stored.Table.CandidatesDone(), sweep.Config.Runs()+sweep.Config.TuningRuns(), sweep.Dir)
 	}
 	return failed(err)
-}
-
-func presentSweep(cmd *cobra.Command, sweep *experiments.Sweep) error {
-	return present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Stored.Table, sweep.Manifest, nil)
 }
 
 // present writes a folder's tables, figures and page, as report.Write does, and prints the summary.

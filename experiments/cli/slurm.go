@@ -15,6 +15,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/experiments"
 	"github.com/cbirlab/cbirlab/internal/config"
+	"github.com/cbirlab/cbirlab/internal/delimited"
 	"github.com/cbirlab/cbirlab/internal/progress"
 	"github.com/cbirlab/cbirlab/internal/slurm"
 	"github.com/cbirlab/cbirlab/internal/store"
@@ -72,7 +73,7 @@ func (f *slurmFlags) over(file config.Slurm) config.Slurm {
 		Shards: cmp.Or(o.Shards, file.Shards, defaultShards), Options: slices.Concat(file.Options, o.Options)}
 }
 
-func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, dryRun bool) error {
+func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experiments.Sweep, others *readings, dryRun bool) error {
 	c := sweep.Config
 	options := f.over(c.Slurm)
 	array := slurm.NewArray(sweep.Folder, options)
@@ -83,8 +84,15 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 	if count == 0 {
 		return errors.New("this cluster allows no job arrays; submit cbirlab run --shard I/N yourself")
 	}
-	shards := sweep.UnfinishedShards(count)
-	command := array.ShardsCommand(shards, count)
+	shards, err := others.unfinishedShards(sweep, count)
+	if err != nil {
+		return err
+	}
+	var flags []string
+	if others != nil {
+		flags = append(flags, "--readings")
+	}
+	command := array.ShardsCommand(shards, count, flags...)
 	if dryRun {
 		describe(cmd.OutOrStdout(), sweep, store.Shard{})
 		if len(shards) > 0 {
@@ -103,7 +111,7 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 		return failed(err)
 	}
 	if len(shards) == 0 {
-		return presentSweep(cmd, sweep)
+		return present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Stored.Table, sweep.Manifest, others)
 	}
 	job, err := f.submitAndFollow(ctx, cmd, sweep, array, command, fmt.Sprintf("%d of %d shards", len(shards), count))
 	if err != nil || f.detach {
@@ -111,11 +119,13 @@ func (f *slurmFlags) run(ctx context.Context, cmd *cobra.Command, sweep *experim
 	}
 	// What is stored decides: Slurm calls even a cancelled array a success.
 	nameMissing(cmd.ErrOrStderr(), sweep.Stored)
-	if err := presentSweep(cmd, sweep); err != nil || sweep.Left(store.Shard{}) > 0 {
-		return failure{errors.Join(err, fmt.Errorf("job %s left %d method runs unfinished; its logs are in %s, and the same command submits only those",
-			job, sweep.Left(store.Shard{}), array.Dir))}
+	shards, err = others.unfinishedShards(sweep, count)
+	err = errors.Join(err, present(cmd, sweep.Dir, sweep.Stored.Table, sweep.Stored.Table, sweep.Manifest, nil))
+	if len(shards) > 0 {
+		err = errors.Join(err, fmt.Errorf("job %s left %s unfinished; its logs are in %s, and the same command submits only what is missing",
+			job, delimited.Count(len(shards), "shard"), array.Dir))
 	}
-	return nil
+	return failed(err)
 }
 
 // submitAndFollow returns when the array has ended or, with --detach, when the job

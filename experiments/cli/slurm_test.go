@@ -115,7 +115,7 @@ func TestOnSlurmACancelledTaskIsMadeUp(t *testing.T) {
 	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != exitFailed {
 		t.Errorf("exit code %d, want %d", cmd.ProcessState.ExitCode(), exitFailed)
 	}
-	wantAll(t, out.String(), "submitted 4 of 4 shards", "shard 2/4", "left 3 method runs unfinished")
+	wantAll(t, out.String(), "submitted 4 of 4 shards", "shard 2/4", "3 of 32 method runs are missing", "left 1 shard unfinished")
 
 	wantAll(t, cbirlab(t, s.args...), "submitted 1 of 4 shards")
 	if !bytes.Equal(trialsOf(t, s.out), s.want) {
@@ -152,5 +152,22 @@ func TestOnSlurmTheQueueSaysWhyItWaits(t *testing.T) {
 	out, err := exec.Command("cbirlab", append(s.args, "--sbatch=--begin=now+4")...).CombinedOutput()
 	if err != nil || strings.Count(string(out), "Slurm's reason: BeginTime") != 1 {
 		t.Errorf("%v: %s", err, out)
+	}
+}
+
+func TestOnSlurmReadingsGetTheStandingsOfALocalRun(t *testing.T) {
+	s := newSlurmSweep(t, "readings")
+	path := s.write(t, "claim.toml", `study = "incomplete"
+repeats = 6
+methods = ["inp", "edc"]
+readings = { "data.missing" = [0.6, 0] }
+claim = [{ id = "H", says = "EDC is far better", metric = "degradation", method = "edc", difference = { below = -10 } }]`)
+	local := filepath.Join(s.dir, "here")
+	cbirlab(t, "run", path, "--readings", "--out", local)
+	cbirlab(t, "run", path, "--out", s.out) // so that only the other reading is left
+	cbirlab(t, "run", path, "--readings", "--out", s.out, "--slurm")
+	want, _ := os.ReadFile(filepath.Join(local, "claims.csv"))
+	if got, _ := os.ReadFile(filepath.Join(s.out, "claims.csv")); !bytes.Equal(got, want) || !bytes.Contains(got, []byte("depends")) {
+		t.Errorf("on Slurm the claims are\n%s\nand here\n%s", got, want)
 	}
 }

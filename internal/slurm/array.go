@@ -70,8 +70,10 @@ func (a *Array) Freeze() error {
 
 // ShardsCommand returns the sbatch command for some of count shards, which count from 1.
 // The stored trials have been checked at submission, so the tasks trust them.
-func (a *Array) ShardsCommand(shards []int, count int) []string {
-	return a.sbatch("%A_%a.log", []string{"--array=" + taskList(shards)}, strconv.Itoa(count), a.binary(), "run", a.config(), "--trust-stored", "--out", a.out)
+// The flags are further ones of run.
+func (a *Array) ShardsCommand(shards []int, count int, flags ...string) []string {
+	run := []string{strconv.Itoa(count), a.binary(), "run", a.config(), "--trust-stored", "--out", a.out}
+	return a.sbatch("%A_%a.log", []string{"--array=" + taskList(shards)}, append(run, flags...)...)
 }
 
 // ReportCommand returns the sbatch command of a job that writes the report when
