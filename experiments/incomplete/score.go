@@ -80,18 +80,21 @@ func dis(t *study.Trial, a *Answer, truth *Truth) ([]study.Score, error) {
 	if fit == nil {
 		return nil, err
 	}
-	value, err := truth.measureDis(fit)
+	value, err := truth.measureDis(t, fit)
 	a.dis = []study.Score{{Value: value}}
 	return a.dis, err
 }
 
-func (truth *Truth) measureDis(fit *algos.Fit) (dis float64, err error) {
+var asCellsStage = study.NewStage(func(_ *study.Trial, m *algos.Matrix) (*algos.Sparse, error) { return algos.Observed(m), nil })
+
+func (truth *Truth) measureDis(t *study.Trial, fit *algos.Fit) (dis float64, err error) {
 	complete, centroids := truth.Complete, fit.Centroids
 	switch truth.dis {
 	case disOwn:
 		return fit.Objective, nil
 	case disPartition:
-		if centroids, err = algos.ClusterMeans(algos.Observed(complete), fit.Labels, centroids.Rows); err != nil {
+		cells, _ := asCellsStage.Get(t, complete)
+		if centroids, err = algos.ClusterMeans(cells, fit.Labels, centroids.Rows); err != nil {
 			return 0, err
 		}
 	}

@@ -20,6 +20,7 @@ type Answer struct {
 	Stored int // numbers that the method keeps; 0 if unknown
 
 	newcomer []float32        // the memberships of a user who has graded nothing, if not the system profile
+	inRange  bool             // Profile stays from 0 to 1 by the way that it is made
 	system   bool             // everyone gets the problem's system profile
 	measured *scores          // once a metric has measured it
 	scoring  *ratings.Scoring // likewise
@@ -75,7 +76,7 @@ func aggregate(t *study.Trial, p *Problem, how soft.Aggregation) (*Answer, error
 		return nil, err
 	}
 	a := fromPanels(m.Panel, how)
-	a.Stored = len(m.Stored.Data) + len(m.Trust)*len(m.Trust[0])
+	a.Stored, a.inRange = len(m.Stored.Data)+len(m.Trust)*len(m.Trust[0]), true // a plug-in's loses the mark with the shuffle
 	return a, nil
 }
 

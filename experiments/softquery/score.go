@@ -14,17 +14,20 @@ type Truth struct {
 	*ratings.Truth
 	Images int // in each class
 
-	source *source
-	cir    *scores // of the system profile
+	skipHidden bool // no metric of the run reads the hidden cells apart
+	source     *source
+	cir        *scores // of the system profile
 }
 
 type truthInput struct {
-	split  ratings.Split
-	images int
+	split      ratings.Split
+	images     int
+	skipHidden bool
 }
 
 var truthStage = study.NewStage(func(t *study.Trial, in truthInput) (_ *Truth, err error) {
-	truth := &Truth{Truth: in.split.Truth, Images: in.images, source: &source{cells: in.split.Observed}}
+	truth := &Truth{Truth: in.split.Truth, Images: in.images, skipHidden: in.skipHidden && in.split.Truth.Complete != nil,
+		source: &source{cells: in.split.Observed}}
 	if truth.Complete == nil {
 		truth.source.system = algos.ColumnMeans(in.split.Observed)
 	} else {
@@ -59,6 +62,9 @@ type scores struct {
 func (truth *Truth) add(s *scores, user int, cells []float32) {
 	for from := 0; truth.Complete != nil && from < len(cells); from += truth.Images {
 		s.quality.Add(user, algos.Similarity(cells[from:][:truth.Images], truth.Complete.Row(user)[from:][:truth.Images]), 1)
+	}
+	if truth.skipHidden {
+		return
 	}
 	index, _ := truth.Hidden().Row(user)
 	s.guesses = slices.Grow(s.guesses[:0], len(index))[:len(index)]
@@ -110,8 +116,10 @@ func (truth *Truth) measure(t *study.Trial, a *Answer) (*scores, error) {
 		if err := t.Timed(func() error { return a.profiles(block, from) }); err != nil {
 			return nil, err
 		}
-		if err := scale.Clamp(block.Data); err != nil {
-			return nil, err
+		if !a.inRange {
+			if err := scale.Clamp(block.Data); err != nil {
+				return nil, err
+			}
 		}
 		for row := range block.Rows {
 			truth.add(s, from+row, block.Row(row))

@@ -55,6 +55,8 @@ type Settings struct {
 	data  ratings.Settings
 	noise float64
 	model Model
+
+	skipHidden bool // see Truth
 }
 
 const noiseStep = 0.02 // the standard deviation of one level of noise
@@ -84,6 +86,9 @@ func (s *Settings) prepare(in *study.Inputs) (study.Needs, error) {
 	if err := s.data.Prepare(in); err != nil {
 		return study.Needs{}, err
 	}
+	s.skipHidden = !slices.ContainsFunc(in.Metrics, func(name string) bool {
+		return !slices.Contains([]string{"quality", "improvement", "storage", study.Seconds.Name}, name)
+	})
 	m := s.model.resolved(s.data.Users, s.data.AutoK())
 	return s.data.Needs(m.Cluster.K+m.ImputeK, m.Cluster.Interpolations),
 		cmp.Or(s.data.CheckK("model.k", m.Cluster.K), s.data.CheckK("model.impute_k", m.ImputeK))
@@ -114,7 +119,7 @@ func resplit(t *study.Trial, s *Settings, p *Problem) (*Problem, *Truth, error) 
 
 // divide returns the problem, which is p with the cells of a split, and its truth.
 func (s *Settings) divide(t *study.Trial, parts ratings.Split, p Problem) (*Problem, *Truth, error) {
-	truth, err := truthStage.Get(t, truthInput{parts, p.Images})
+	truth, err := truthStage.Get(t, truthInput{parts, p.Images, s.skipHidden})
 	if err != nil {
 		return nil, nil, err
 	}

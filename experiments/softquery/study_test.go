@@ -80,7 +80,7 @@ func TestAPlugInSeesNoHiddenCellAndMeetsTheSameSystem(t *testing.T) {
 func truthOf(t *testing.T, d *ratings.Data, seen, hidden *algos.Matrix, images int) *Truth {
 	held := algos.Observed(hidden)
 	truth, err := truthStage.Get(trialtest.Trial(t), truthInput{ratings.Split{Observed: algos.Observed(seen),
-		Truth: &ratings.Truth{Data: d, Hidden: func() *algos.Sparse { return held }}}, images})
+		Truth: &ratings.Truth{Data: d, Hidden: func() *algos.Sparse { return held }}}, images, false})
 	if err != nil {
 		t.Fatal(err)
 	}
