@@ -1,7 +1,7 @@
 package algos
 
 import (
-	"cmp"
+	"math"
 	"slices"
 )
 
@@ -28,7 +28,7 @@ func (f *Fit) JoinEqualClusters() {
 	if f.Centroids == nil || f.ByPattern {
 		return
 	}
-	first := firstEqual(f.Centroids.Rows, func(a, b int) int { return slices.Compare(f.Centroids.Row(a), f.Centroids.Row(b)) })
+	first := firstEqual(f.Centroids.Rows, func(int) uint32 { return 0 }, func(a, b int) int { return slices.Compare(f.Centroids.Row(a), f.Centroids.Row(b)) })
 	for i, c := range f.Labels {
 		f.Labels[i] = first[c]
 	}
@@ -56,7 +56,15 @@ func (f *Fit) dropEmptyClusters() {
 
 // firstTwins returns, for each row, the first row that has exactly its cells.
 func (s *Sparse) firstTwins() []int {
-	return firstEqual(s.Rows, func(a, b int) int {
+	// The middle cell tells most rows apart, and far sooner than comparing them does.
+	digest := func(i int) uint32 {
+		index, value := s.Row(i)
+		if len(index) == 0 {
+			return 0
+		}
+		return math.Float32bits(value[len(value)/2]+0) + uint32(index[len(index)/2])<<10 + uint32(len(index)) // adding 0 turns -0 into 0
+	}
+	return firstEqual(s.Rows, digest, func(a, b int) int {
 		indexA, valueA := s.Row(a)
 		indexB, valueB := s.Row(b)
 		if order := slices.Compare(valueA, valueB); order != 0 {
@@ -67,16 +75,27 @@ func (s *Sparse) firstTwins() []int {
 }
 
 // firstEqual returns, for each of n things, the first one that compares equal to it.
-func firstEqual(n int, compare func(a, b int) int) []int {
-	order, first := make([]int, n), make([]int, n)
+// Equal things must have the same digest.
+func firstEqual(n int, digest func(int) uint32, compare func(a, b int) int) []int {
+	order, first := make([]uint64, n), make([]int, n) // a digest, then the thing's number
 	for i := range order {
-		order[i], first[i] = i, i
+		order[i], first[i] = uint64(digest(i))<<32|uint64(i), i
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(compare(a, b), a-b) })
-	for p := 1; p < n; p++ {
-		if compare(order[p-1], order[p]) == 0 {
-			first[order[p]] = first[order[p-1]]
+	slices.Sort(order)
+	number := func(key uint64) int { return int(uint32(key)) }
+	for len(order) > 0 {
+		end := 1
+		for end < len(order) && order[end]>>32 == order[0]>>32 {
+			end++
 		}
+		alike := order[:end]
+		slices.SortStableFunc(alike, func(a, b uint64) int { return compare(number(a), number(b)) })
+		for p := 1; p < end; p++ {
+			if a, b := number(alike[p-1]), number(alike[p]); compare(a, b) == 0 {
+				first[b] = first[a]
+			}
+		}
+		order = order[end:]
 	}
 	return first
 }

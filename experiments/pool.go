@@ -27,7 +27,7 @@ type poolSize struct{ trials, threads int }
 // is the trial's share of the whole process, which is exact for a trial that runs alone.
 func (s poolSize) clock() func() time.Duration {
 	if s.threads == 1 {
-		return machine.ThreadTime
+		return sparingly(machine.ThreadTime)
 	}
 	return func() time.Duration { return machine.ProcessTime() / time.Duration(s.trials) }
 }
@@ -74,4 +74,21 @@ func answerLimit(n *study.Needs) int {
 		return math.MaxInt
 	}
 	return int(4<<20 + numberBytes*(n.RequestNumbers+n.AnswerNumbers))
+}
+
+// sparingly returns a thread's clock that is seldom read, since each reading is a
+// system call and a small trial needs several. For a short while after one, the
+// thread is taken to have kept running.
+func sparingly(read func() time.Duration) func() time.Duration {
+	const shortWhile = 100 * time.Microsecond
+	var readAt time.Time
+	var reading, latest time.Duration
+	return func() time.Duration {
+		since := time.Since(readAt)
+		if since > shortWhile {
+			reading, readAt, since = read(), time.Now(), 0
+		}
+		latest = max(latest, reading+since)
+		return latest
+	}
 }

@@ -110,6 +110,7 @@ func (e *execution) abandon() {
 }
 
 func (e *execution) work(ctx context.Context, w *worker) error {
+	defer w.pin()()
 	defer e.crowding.close(w)
 	w.part = e.part
 	for b, position := e.queue.next(nil); b != nil; b, position = e.queue.next(b) {

@@ -30,6 +30,7 @@ func (p *Plan) Replay(ctx context.Context, point, method, repeat int, saveIn str
 	if err != nil {
 		return Run{}, err
 	}
+	defer w.pin()()
 	defer w.close()
 	b, runner := &batch{jobs: []job{{point: point, repeat: repeat}}}, method
 	if tuning := p.Config.Methods[method].Tuning; tuning != nil {

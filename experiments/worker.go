@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cbirlab/cbirlab/experiments/study"
 	"github.com/cbirlab/cbirlab/internal/program"
@@ -26,6 +27,8 @@ type worker struct {
 	killed   bool        // a process was killed from outside during the last run
 	part     *store.Part // told what functions load; nil if nothing is stored
 
+	clock func() time.Duration // nil until pin has been called
+
 	metrics []study.MetricTask
 	numbers []int // of those metrics in the config's study
 }
@@ -42,18 +45,24 @@ func (p *Plan) newWorker(pool poolSize, history *histories, verbose bool) *worke
 	return w
 }
 
+// pin ties the worker to its goroutine's thread, whose clock then times the methods.
+// The caller must call unpin on the same goroutine.
+func (w *worker) pin() (unpin func()) {
+	runtime.LockOSThread()
+	w.clock = w.pool.clock()
+	return runtime.UnlockOSThread
+}
+
 func (w *worker) trial(ctx context.Context, b *batch, position int) *study.Trial {
 	t := study.NewTrial(ctx, w.plan.Config.Seed, &b.cache)
 	t.Repeat, t.Repeats, t.Position = b.jobs[position].repeat, w.plan.Config.Repeats, position
-	t.Workers, t.Clock = w.pool.threads, w.pool.clock()
+	t.Workers, t.Clock = w.pool.threads, w.clock
 	return t
 }
 
 // run runs a method, or a candidate of one, on the trial at a position of a batch.
 // A failure is a result like any other.
 func (w *worker) run(ctx context.Context, at study.Point, b *batch, position, runner int, validation bool) table.Run {
-	runtime.LockOSThread() // for the thread's clock
-	defer runtime.UnlockOSThread()
 	t := w.trial(ctx, b, position)
 	scores, err := w.score(t, at, b.jobs[position].point, runner, validation)
 	run := table.Run{State: table.Done, Seconds: t.Spent().Seconds(), Scores: scores}

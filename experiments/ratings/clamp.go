@@ -33,6 +33,10 @@ func (s *ScaleCheck) note(x float32) {
 // Clamp brings predictions into [0, 1], and refuses one that is not a number.
 func (s *ScaleCheck) Clamp(guesses []float32) error {
 	s.count += len(guesses)
+	// Nearly all lie in range, so they are skipped four at a time.
+	for len(guesses) >= 4 && max(math.Float32bits(guesses[0]), math.Float32bits(guesses[1]), math.Float32bits(guesses[2]), math.Float32bits(guesses[3])) <= math.Float32bits(1) {
+		guesses = guesses[4:]
+	}
 	for i, guess := range guesses {
 		if inRange(guess) {
 			continue

@@ -43,10 +43,14 @@ type Predictor func(rows, columns []int32, out []float32) error
 func ByUser(predict func(out []float32, user int, columns []int32)) Predictor {
 	return func(rows, columns []int32, out []float32) error {
 		for from, to := 0, 0; from < len(rows); from = to {
-			for to < len(rows) && rows[to] == rows[from] {
+			user := rows[from]
+			for to+4 <= len(rows) && *(*[4]int32)(rows[to:]) == [4]int32{user, user, user, user} { // runs are long
+				to += 4
+			}
+			for to < len(rows) && rows[to] == user {
 				to++
 			}
-			predict(out[from:to], int(rows[from]), columns[from:to])
+			predict(out[from:to], int(user), columns[from:to])
 		}
 		return nil
 	}
@@ -88,8 +92,11 @@ func (truth *Truth) Guesses(t *study.Trial, predict Predictor, visit func(user i
 		b.rows, b.guesses = slices.Grow(b.rows[:0], size)[:size], slices.Grow(b.guesses[:0], size)[:size]
 		for user := from; user < to; user++ {
 			rows := b.rows[hidden.Start[user]-first : hidden.Start[user+1]-first]
-			for i := range rows {
-				rows[i] = int32(user)
+			if len(rows) > 0 {
+				rows[0] = int32(user)
+			}
+			for filled := 1; filled < len(rows); filled *= 2 { // copying is far quicker than a loop
+				copy(rows[filled:], rows[:filled])
 			}
 		}
 		if err := t.Timed(func() error { return predict(b.rows, hidden.Index[first:first+size], b.guesses) }); err != nil {

@@ -79,7 +79,7 @@ var ballast []byte //nolint:unused // see above
 // little alive and discard much, so by default it would run every few megabytes.
 // Near the memory limit it works harder instead of letting the process be killed.
 func PaceCollector() {
-	ballast = make([]byte, 64<<20)
+	ballast = make([]byte, 24<<20)
 	debug.SetMemoryLimit(Memory() - Memory()/5)
 }
 
