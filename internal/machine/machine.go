@@ -10,6 +10,7 @@ import (
 	"runtime/metrics"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
@@ -80,6 +81,8 @@ var ballast []byte //nolint:unused // see above
 // Near the memory limit it works harder instead of letting the process be killed.
 func PaceCollector() {
 	ballast = make([]byte, 24<<20)
+	// A larger heap takes time to fault in, which only a long run wins back.
+	time.AfterFunc(3*time.Second, func() { ballast = make([]byte, 64<<20) })
 	debug.SetMemoryLimit(Memory() - Memory()/5)
 }
 
