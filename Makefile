@@ -48,13 +48,13 @@ test-arm64:
 	GOARCH=arm64 go run -exec qemu-aarch64 ./cmd/cbirlab check shahabi-fig2a
 
 test-extend:
-	cd examples/extend && go vet ./... && CGO_ENABLED=0 go test -trimpath ./...
+	cd examples/extend && CGO_ENABLED=0 go vet -trimpath ./... && CGO_ENABLED=0 go test -trimpath ./...
 
 test-install:
 	.ci/test-install.sh
 
 lint:
-	go vet ./...
+	CGO_ENABLED=0 go vet -trimpath ./...
 	$(GOLANGCI_LINT) run
 	cd examples/extend && $(GOLANGCI_LINT) run
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -33,6 +34,8 @@ type Plan struct {
 	order  []int         // the points, with those that share their stages side by side
 	family []int         // by point; equal for those that share their stages
 
+	// read says, of each model key that a method sets for itself, whether any point reads it.
+	read   map[string]bool
 	stamps map[*program.Spec]store.Stamps // of each command's files, when a folder was opened
 }
 
@@ -44,7 +47,7 @@ func NewPlan(ctx context.Context, c *Config, o Options) (*Plan, error) {
 	if o.Workers < 0 || o.Workers > MaxWorkers {
 		return nil, fmt.Errorf("%d workers is not allowed; expected 1 to %d", o.Workers, MaxWorkers)
 	}
-	p := &Plan{Config: c, inputs: study.NewInputs(ctx, o), begun: time.Now()}
+	p := &Plan{Config: c, inputs: study.NewInputs(ctx, o), begun: time.Now(), read: map[string]bool{}}
 	p.inputs.Seed, p.inputs.Repeats, p.inputs.Tuned = c.Seed, c.Repeats, len(c.Candidates) > 0
 	for _, metric := range c.Scored {
 		p.inputs.Metrics = append(p.inputs.Metrics, c.Study.Metrics[metric].Name)
@@ -74,6 +77,11 @@ func NewPlan(ctx context.Context, c *Config, o Options) (*Plan, error) {
 		}
 		p.needs = append(p.needs, needed)
 	}
+	for _, name := range slices.Sorted(maps.Keys(p.read)) {
+		if !p.read[name] {
+			return nil, fmt.Errorf("%s: %s: this key has no effect under the method's other keys; remove it", c.Source, name)
+		}
+	}
 	if err := p.dropReferences(); err != nil {
 		return nil, err
 	}
@@ -102,6 +110,11 @@ func (p *Plan) check(point int) (study.Needs, error) {
 		variant, err := p.prepareVariant(point, &m)
 		if err == nil && variant != nil {
 			own = variant.Needs()
+		}
+		for _, o := range m.Overrides {
+			key := c.Study.Keys[o.Key].Name
+			name := "method." + m.Name + "." + strings.TrimPrefix(key, "model.")
+			p.read[name] = p.read[name] || m.Program != nil || !slices.Contains(own.Unread, key)
 		}
 		isTuned := runner < len(c.Methods) && c.Methods[runner].Tuning != nil // it runs only as its candidates
 		if err == nil && m.Program == nil && !isTuned {

@@ -3,8 +3,8 @@ package main
 import (
 	"math"
 
+	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/experiments/incomplete"
-	"github.com/cbirlab/cbirlab/experiments/ratings"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
@@ -19,7 +19,7 @@ var worstUser = incomplete.Metric{
 		}
 		worst := 0.0
 		err = truth.Guesses(t, predict, func(_ int, guesses, actual []float32) {
-			worst = max(worst, math.Sqrt(ratings.SquaredError(guesses, actual)/float64(len(actual))))
+			worst = max(worst, math.Sqrt(algos.Euclidean.Between(guesses, actual)))
 		})
 		return []study.Score{{Value: worst}}, err
 	},

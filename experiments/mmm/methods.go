@@ -2,6 +2,7 @@ package mmm
 
 import (
 	"github.com/cbirlab/cbirlab/algos/partition"
+	"github.com/cbirlab/cbirlab/algos/retrieval"
 	"github.com/cbirlab/cbirlab/experiments/study"
 )
 
@@ -81,4 +82,15 @@ func clusterAtRandom(t *study.Trial, p *Problem) (*Answer, error) {
 
 func clusterAsPlanted(_ *study.Trial, _ *Problem, truth *Truth) (*Answer, error) {
 	return &Answer{Clusters: truth.Group, anySize: true}, nil
+}
+
+// unreadBy returns the keys of Eq. 7-9 that a ranker does not read.
+func unreadBy(ranker retrieval.Ranker) []string {
+	switch ranker {
+	case retrieval.RankMMM:
+		return nil
+	case retrieval.RankFeatures:
+		return []string{"model.cold"}
+	}
+	return []string{"model.factor", "model.order", "model.cold"}
 }

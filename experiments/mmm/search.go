@@ -155,18 +155,12 @@ func (r *jobRun) checkRanker() error {
 // noteIdleKeys names the model keys that were given, and that neither the method nor
 // the ranker reads.
 func (r *jobRun) noteIdleKeys(ranker retrieval.Ranker) {
-	var read []string
-	switch ranker {
-	case retrieval.RankMMM:
-		read = []string{"model.factor", "model.order", "model.cold"}
-	case retrieval.RankFeatures:
-		read = []string{"model.factor", "model.order"}
+	unread := unreadBy(ranker)
+	if !slices.Contains(similarityMethods, r.Method) {
+		unread = append(unread, "model.adjust")
 	}
-	if slices.Contains(similarityMethods, r.Method) {
-		read = append(read, "model.adjust")
-	}
-	for _, key := range []string{"model.adjust", "model.factor", "model.order", "model.cold"} {
-		if r.config.Gives(key) && !slices.Contains(read, key) {
+	for _, key := range unread {
+		if r.config.Gives(key) {
 			fmt.Fprintf(r.in.Messages, "note: %s has no effect here, since it is part of a method or ranker of the 2004 paper that is not in use\n", key)
 		}
 	}

@@ -52,6 +52,7 @@ func (s *Settings) needs(z size) study.Needs {
 
 		RequestNumbers: float64(z.images*(z.features+1)) + z.listed + 3*z.patterns,
 		AnswerNumbers:  float64(z.databases+z.images) + (depth+math.Sqrt(float64(z.images)))*z.queries,
+		Unread:         unreadBy(s.Ranker),
 		Refused:        map[string]error{},
 	}
 	if tooLarge := partition.CheckExact(z.databases, s.Capacity); tooLarge != nil {

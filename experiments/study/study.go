@@ -105,6 +105,8 @@ type Needs struct {
 
 	Real bool // the data has no known truth, so reference methods cannot run
 
+	// Unread names the model keys that no method reads under the others' values.
+	Unread []string
 	// Refused says why a method of the table, by name, cannot run with these settings.
 	Refused map[string]error
 	// Defaults holds overrides, such as "model.ranker=cosine", that suit the data
