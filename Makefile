@@ -34,7 +34,7 @@ test:
 
 # Needs a C compiler.
 test-race:
-	go test -race -short ./...
+	GORACE=atexit_sleep_ms=0 go test -race -short -timeout 30m ./...
 
 # Needs slurm-wlm, munge and iproute2.
 test-slurm:
@@ -44,7 +44,7 @@ test-slurm:
 
 # Needs qemu-user.
 test-arm64:
-	GOARCH=arm64 go test -short -exec qemu-aarch64 ./algos/... ./sim/... ./internal/... $$(go list ./experiments/... | grep -v /cli)
+	GOARCH=arm64 go test -short -timeout 30m -exec qemu-aarch64 ./algos/... ./sim/... ./internal/... $$(go list ./experiments/... | grep -v /cli)
 	GOARCH=arm64 go run -exec qemu-aarch64 ./cmd/cbirlab check shahabi-fig2a
 
 test-extend:

@@ -73,14 +73,14 @@ def fit(problem, scale=1):
 }
 
 func TestAFunctionsMistakesAreExplained(t *testing.T) {
-	p := started(t, function(t, `import numpy as np
+	spec := function(t, `import numpy as np
 def helper():
     return np.linalg.inv(np.zeros((2, 2)))
 def fit(problem, result):
     return eval(result)
 def fail():
     raise ValueError("SECRET")
-`))
+`)
 	for result, want := range map[string]string{
 		"helper()":             "Python raised LinAlgError at mine.py, line 3",
 		"fail()":               "Python raised ValueError at mine.py, line 7",
@@ -90,13 +90,14 @@ def fail():
 		"{'seconds': 0}":           `unknown field "seconds"`,
 		"{'rankings': [[0.5],[]]}": "rankings[0][0] is not a whole number",
 	} {
+		p := started(t, spec)
 		_, err := p.Ask(t.Context(), Call{Parameters: []byte(`{"result":"` + result + `"}`), Limit: 1 << 20}, testRequest{}, new(testAnswer))
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("%s: got %v; want %q", result, err, want)
 		}
-	}
-	if got := p.Stop(true); !strings.Contains(got, `raise ValueError("SECRET")`) || strings.Contains(got, ", in main") {
-		t.Errorf("the tracebacks must show the user's lines and none of ours:\n%s", got)
+		if got := p.Stop(true); result == "fail()" && !strings.Contains(got, `raise ValueError("SECRET")`) || strings.Contains(got, ", in main") {
+			t.Errorf("%s: a traceback must show the user's lines and none of ours:\n%s", result, got)
+		}
 	}
 }
 
