@@ -16,6 +16,8 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/cbirlab/cbirlab/sim/internal/filetest"
 )
 
 // fixtures returns the paths of files that testdata/make_formats.py wrote.
@@ -36,10 +38,10 @@ func contents(t testing.TB, path string) string {
 }
 
 func TestRatingsInEveryFormat(t *testing.T) {
-	want, _ := ReadRatings(saved(t, "2,1,2.5\n2,3,0\n7,2,-1\n7,4,3\n10,1,1\n"), RatingsOptions{})
+	want, _ := ReadRatings(filetest.Saved(t, "2,1,2.5\n2,3,0\n7,2,-1\n7,4,3\n10,1,1\n"), RatingsOptions{})
 	for _, path := range fixtures(t, "ratings-*", 13) {
 		// The copy is named f.csv: a format is told by its bytes.
-		got, err := ReadRatings(saved(t, contents(t, path)), RatingsOptions{})
+		got, err := ReadRatings(filetest.Saved(t, contents(t, path)), RatingsOptions{})
 		if diff := cmp.Diff(want, got, butSummary); err != nil || diff != "" {
 			t.Errorf("%s: error %v, difference %s", path, err, diff)
 		}
@@ -58,7 +60,7 @@ func TestParquetTimesInEveryUnit(t *testing.T) {
 	if err := parquet.Write(&b, []row{{"a", when, when, when}}); err != nil {
 		t.Fatal(err)
 	}
-	a, err := ReadAttributes(saved(t, b.String()), Format{})
+	a, err := ReadAttributes(filetest.Saved(t, b.String()), Format{})
 	if err != nil || len(a.Columns) != 3 {
 		t.Fatalf("got %+v and %v", a, err)
 	}
@@ -80,8 +82,8 @@ func TestAFalseRunLengthIsRefused(t *testing.T) {
 	data := contents(t, "testdata/formats/ratings-none.parquet")
 	at := strings.Index(data, "\x02\x00\x00\x00\x0a\x01")
 	data = data[:at] + "\x06\x00\x00\x00\xfe\xff\xff\xff\x0f\x01" + data[at+10:]
-	_, err := ReadRatings(saved(t, data), RatingsOptions{})
-	wantError(t, "a run of 2 billion", err, "the Parquet file is damaged...2147483647")
+	_, err := ReadRatings(filetest.Saved(t, data), RatingsOptions{})
+	filetest.WantError(t, "a run of 2 billion", err, "the Parquet file is damaged...2147483647")
 }
 
 func TestParquetValuesBecomeText(t *testing.T) {
@@ -188,8 +190,8 @@ func TestBadFormatsAreRefused(t *testing.T) {
 		mtx + "2 2\n":                               "line 2: expected the matrix's numbers of rows",
 		strings.Replace(mtx, "real", "complex", 1):  "line 1: expected %%MatrixMarket",
 	} {
-		_, err := ReadRatings(saved(t, text), RatingsOptions{})
-		wantError(t, text, err, want)
+		_, err := ReadRatings(filetest.Saved(t, text), RatingsOptions{})
+		filetest.WantError(t, text, err, want)
 	}
 }
 
@@ -209,8 +211,8 @@ func TestTheSheetWithTheTableIsRead(t *testing.T) {
 	add("Notes", []any{"user", "who rated"}, []any{"item", "a film"})
 	text := add("Train", []any{"user", "item", "rating"}, []any{"u", int64(9780000000001), 1}, []any{"u", "007", 2.5})
 	wantRatings(t, text, RatingsOptions{}, "u,007,2.5 u,9780000000001,1")
-	_, err := ReadRatings(saved(t, add("Test", []any{"v", "a", 1}, []any{"v", "b", 2})), RatingsOptions{})
-	wantError(t, "two tables", err, `the sheets ["Train" "Test"] could each be the table`)
+	_, err := ReadRatings(filetest.Saved(t, add("Test", []any{"v", "a", 1}, []any{"v", "b", 2})), RatingsOptions{})
+	filetest.WantError(t, "two tables", err, `the sheets ["Train" "Test"] could each be the table`)
 }
 
 type repeated byte
@@ -223,8 +225,8 @@ func (r repeated) Read(p []byte) (int, error) {
 }
 
 func TestBombsAreRefused(t *testing.T) {
-	_, err := ReadRatings(saved(t, zipOf(t, map[string]io.Reader{"xl/workbook.xml": io.LimitReader(repeated(' '), 40<<20)})), RatingsOptions{})
-	wantError(t, "a zip bomb", err, "unpacks to over 500 times its size")
+	_, err := ReadRatings(filetest.Saved(t, zipOf(t, map[string]io.Reader{"xl/workbook.xml": io.LimitReader(repeated(' '), 40<<20)})), RatingsOptions{})
+	filetest.WantError(t, "a zip bomb", err, "unpacks to over 500 times its size")
 
 	type row struct {
 		User []byte `parquet:"user,plain"`
@@ -238,14 +240,14 @@ func TestBombsAreRefused(t *testing.T) {
 			return b.Bytes()
 		}
 		if codec == &parquet.Zstd {
-			_, err = ReadRatings(saved(t, string(write(40<<20))), RatingsOptions{})
-			wantError(t, "a page bomb", err, "unpacks to over 500 times its size")
+			_, err = ReadRatings(filetest.Saved(t, string(write(40<<20))), RatingsOptions{})
+			filetest.WantError(t, "a page bomb", err, "unpacks to over 500 times its size")
 		}
 		// The first page's header states its unpacked size in bytes 7 to 9.
 		data := write(500_000)
 		copy(data[7:], "\x80\x80\x01")
-		_, err = ReadRatings(saved(t, string(data)), RatingsOptions{})
-		wantError(t, "a page of "+codec.String()+" that is larger than it says", err, "the Parquet file is damaged")
+		_, err = ReadRatings(filetest.Saved(t, string(data)), RatingsOptions{})
+		filetest.WantError(t, "a page of "+codec.String()+" that is larger than it says", err, "the Parquet file is damaged")
 	}
 }
 
@@ -270,8 +272,8 @@ func TestEncodings(t *testing.T) {
 	for encoding, want := range map[string]string{
 		"": "line 2: this is not UTF-8 text...--encoding", "utf8": "line 2: this is not UTF-8", "shift_jis": "line 2: this is not text in the encoding", "klingon": "is not known",
 	} {
-		_, err := ReadRatings(saved(t, "u,a,1\nM\xfd,a,2\n"), RatingsOptions{Encoding: encoding})
-		wantError(t, encoding, err, want)
+		_, err := ReadRatings(filetest.Saved(t, "u,a,1\nM\xfd,a,2\n"), RatingsOptions{Encoding: encoding})
+		filetest.WantError(t, encoding, err, want)
 	}
 }
 
@@ -279,7 +281,7 @@ func FuzzBinaryFormats(f *testing.F) {
 	for _, path := range append(fixtures(f, "*.parquet", 12), fixtures(f, "*.xlsx", 2)...) {
 		f.Add(contents(f, path))
 	}
-	path := saved(f, "")
+	path := filetest.Saved(f, "")
 	f.Fuzz(func(t *testing.T, data string) {
 		if err := os.WriteFile(path, []byte(data), 0o666); err != nil {
 			t.Skip(err)

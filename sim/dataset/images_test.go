@@ -16,6 +16,7 @@ import (
 
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/sim/internal/filetest"
 )
 
 var twoVectors = &algos.Matrix{Rows: 2, Cols: 3, Data: []float32{1, -2, 0, 100, 3, -4}}
@@ -61,13 +62,13 @@ func TestBadVectorsAreRefused(t *testing.T) {
 		"1,2\n3,nan\n":                                     `line 2, column 2: "nan" is not a number`,
 		"id,x\n1,0.5\n":                                    "features alone",
 	} {
-		_, err := ReadVectors(saved(t, text), false)
-		wantError(t, text, err, "f.csv..."+want)
+		_, err := ReadVectors(filetest.Saved(t, text), false)
+		filetest.WantError(t, text, err, "f.csv..."+want)
 	}
 	ragged := filepath.Join(t.TempDir(), "f.fvecs")
 	_ = os.WriteFile(ragged, []byte("\x01\x00\x00\x00....\x02\x00\x00\x00...."), 0o666)
 	_, err := ReadVectors(ragged, false)
-	wantError(t, ragged, err, "row 1, counting from 0, does not have the 1 values")
+	filetest.WantError(t, ragged, err, "row 1, counting from 0, does not have the 1 values")
 }
 
 func TestVectorsWithAndWithoutATable(t *testing.T) {
@@ -79,22 +80,22 @@ func TestVectorsWithAndWithoutATable(t *testing.T) {
 	} {
 		files := ImageFiles{Vectors: vectors}
 		if table != "" {
-			files.Table = saved(t, table)
+			files.Table = filetest.Saved(t, table)
 		}
 		got, err := ReadImages(files)
 		if err != nil || fmt.Sprint(got.Images, got.Databases, got.Concepts) != want || !cmp.Equal(twoVectors, got.Corpus.Features) {
 			t.Errorf("%q: got %+v and %v, want %s", table, got, err, want)
 		}
 	}
-	_, err := ReadImages(ImageFiles{Vectors: vectors, Table: saved(t, "image\na\nb\nc\n")})
-	wantError(t, "three rows", err, "vectors-f4.npy has 2 vectors...f.csv has 3 images")
-	_, err = ReadImages(ImageFiles{Vectors: vectors, Trace: saved(t, "query,image\nq,1\nq,2\n")})
-	wantError(t, "a log that counts from 1", err, `line 3...image "2" is no row of...from 0 to 1`)
+	_, err := ReadImages(ImageFiles{Vectors: vectors, Table: filetest.Saved(t, "image\na\nb\nc\n")})
+	filetest.WantError(t, "three rows", err, "vectors-f4.npy has 2 vectors...f.csv has 3 images")
+	_, err = ReadImages(ImageFiles{Vectors: vectors, Trace: filetest.Saved(t, "query,image\nq,1\nq,2\n")})
+	filetest.WantError(t, "a log that counts from 1", err, `line 3...image "2" is no row of...from 0 to 1`)
 }
 
 func TestATableNeedsNoDatabases(t *testing.T) {
 	for _, text := range []string{"image,x,y\na,0.5,1\nb,2,3\n", "image,0,1\na,0.5,1\nb,2,3\n", "a,0.5,1\nb,2,3\n"} {
-		got, err := ReadImageTable(saved(t, text), Format{})
+		got, err := ReadImageTable(filetest.Saved(t, text), Format{})
 		if err != nil || fmt.Sprint(got.Images, got.Databases, got.Corpus.Features.Data) != "[a b] [all] [0.5 1 2 3]" {
 			t.Errorf("%q: got %+v and %v", text, got, err)
 		}
@@ -103,9 +104,9 @@ func TestATableNeedsNoDatabases(t *testing.T) {
 
 func TestAFeatureIsNotTakenForTheIDs(t *testing.T) {
 	for _, text := range []string{"x,y,label\n0.5,1,cat\n2.5,3,dog\n", "0.5,1.5,2\n2,3,1\n", `{"embedding": [1, 2]}`} {
-		_, err := ReadImageTable(saved(t, text), Format{})
-		wantError(t, text, err, "seems to hold a feature...--vectors")
-		if _, err := ReadImageTable(saved(t, text), Format{Columns: "image=1"}); err != nil {
+		_, err := ReadImageTable(filetest.Saved(t, text), Format{})
+		filetest.WantError(t, text, err, "seems to hold a feature...--vectors")
+		if _, err := ReadImageTable(filetest.Saved(t, text), Format{Columns: "image=1"}); err != nil {
 			t.Errorf("%q, as advised: %v", text, err)
 		}
 	}
@@ -117,9 +118,9 @@ func TestColumnsThatAreNoFeatures(t *testing.T) {
 		"id": {"0", "1", "2", "30"}, "owner_id": {"7", "7", "3", "1"}, "n": {"1", "2", "3", "4"}, "fold": {"0", "1", "1", "0"}, "width": {"640", "640", "480", "640"},
 		"taken": {"1700000000", "1700000300", "1600000000", "1700000001"},
 	} {
-		path := saved(t, "image,database,f,"+name+"\n"+fmt.Sprintf(rows, cells...))
+		path := filetest.Saved(t, "image,database,f,"+name+"\n"+fmt.Sprintf(rows, cells...))
 		_, err := ReadImageTable(path, Format{})
-		wantError(t, name, err, fmt.Sprintf("column 4 (%q) does not seem to hold a feature...--columns feature=f ", name))
+		filetest.WantError(t, name, err, fmt.Sprintf("column 4 (%q) does not seem to hold a feature...--columns feature=f ", name))
 		for columns, want := range map[string][]string{"feature=f": {"f"}, "feature=3..4": {"f", name}} {
 			if got, err := ReadImageTable(path, Format{Columns: columns}); err != nil || !slices.Equal(got.Features, want) {
 				t.Errorf("%s with %s: got %+v and %v", name, columns, got, err)
@@ -142,12 +143,12 @@ func TestTracesThatSayMore(t *testing.T) {
 		{"q,c\nq,gone\nq,a\n", "", `skipped 1 row...such as "gone" on line 2`, 1},
 		{"p,gone\nq,gone\nq,c\nq,a\n", "", "skipped 2 rows", 2},
 	} {
-		got, err := ReadTrace(saved(t, c.text), traceImages, Format{Columns: c.columns})
+		got, err := ReadTrace(filetest.Saved(t, c.text), traceImages, Format{Columns: c.columns})
 		if err != nil || !cmp.Equal(want, got.Patterns) || got.Skipped != c.skipped {
 			t.Errorf("%q: got %+v and %v", c.text, got, err)
 			continue
 		}
-		wantError(t, c.text, errors.New(got.Summary), c.summary)
+		filetest.WantError(t, c.text, errors.New(got.Summary), c.summary)
 	}
 	for text, want := range map[string]string{
 		"query,image,ok\nq,c,yes\nq,a,no\n":     `column 3 ("ok") may say which images were marked...--trace-columns relevance=ok`,
@@ -157,14 +158,14 @@ func TestTracesThatSayMore(t *testing.T) {
 		"q,c,1\nq,a,0\n":                        "line 2...--trace-columns relevance=3",
 		"query,image\nq,other\nq,another\n":     "line 2...lacks the images of 2 of the trace's 2 rows",
 	} {
-		_, err := ReadTrace(saved(t, text), traceImages, Format{})
-		wantError(t, text, err, want)
+		_, err := ReadTrace(filetest.Saved(t, text), traceImages, Format{})
+		filetest.WantError(t, text, err, want)
 	}
 }
 
 func TestTracesWithoutATable(t *testing.T) {
-	train := saved(t, "query,image,time\nq1,10,7\nq1,9,5\nq2,10,3\nq2,9,4\n")
-	got, err := ReadImages(ImageFiles{Trace: train, Test: saved(t, "q1,2\nq1,10\nq3,10\nq3,9\n"), Times: true})
+	train := filetest.Saved(t, "query,image,time\nq1,10,7\nq1,9,5\nq2,10,3\nq2,9,4\n")
+	got, err := ReadImages(ImageFiles{Trace: train, Test: filetest.Saved(t, "q1,2\nq1,10\nq3,10\nq3,9\n"), Times: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -175,8 +176,8 @@ func TestTracesWithoutATable(t *testing.T) {
 	if diff := cmp.Diff(want, got, butSummary); diff != "" {
 		t.Error(diff)
 	}
-	_, err = ReadImages(ImageFiles{Trace: train, Test: saved(t, "q9,9\nq2,10\nq2,9\n")})
-	wantError(t, "an overlap", err, `line 2: query "q2", with the same images, is also on line 4 of the training trace`)
+	_, err = ReadImages(ImageFiles{Trace: train, Test: filetest.Saved(t, "q9,9\nq2,10\nq2,9\n")})
+	filetest.WantError(t, "an overlap", err, `line 2: query "q2", with the same images, is also on line 4 of the training trace`)
 }
 
 func FuzzVectors(f *testing.F) {
@@ -199,7 +200,7 @@ func FuzzVectors(f *testing.F) {
 
 func BenchmarkOpenVectors(b *testing.B) {
 	const rows, cols = 1_000_000, 256
-	path := saved(b, npyFile("<f4", fmt.Sprintf("(%d, %d)", rows, cols)))
+	path := filetest.Saved(b, npyFile("<f4", fmt.Sprintf("(%d, %d)", rows, cols)))
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err == nil {
 		_, err = io.CopyN(f, repeated(0x3c), 4*rows*cols)

@@ -11,12 +11,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/sim/internal/filetest"
 )
 
 // wantRatings checks the rows that Write gives for a file, joined by spaces.
 func wantRatings(t *testing.T, text string, opt RatingsOptions, want string) {
 	t.Helper()
-	ratings, err := ReadRatings(saved(t, text), opt)
+	ratings, err := ReadRatings(filetest.Saved(t, text), opt)
 	if err != nil {
 		t.Errorf("%q: %v", text, err)
 		return
@@ -92,8 +93,8 @@ func TestDoubtfulFilesAreRefusedWithTheFlagsThatSettleThem(t *testing.T) {
 		{",Film,ann,bob\n0,Alien,5,\n1,Dune,4,1\n", "seems to name items", "ann,Alien,5 ann,Dune,4 bob,Dune,1"},
 		{"Product name,7,8\nsoap,5,\ntea,4,1\n", "seems to name items", "7,soap,5 7,tea,4 8,tea,1"},
 	} {
-		_, err := ReadRatings(saved(t, c.text), RatingsOptions{})
-		wantError(t, c.text, err, c.cause+"...data.layout and data.columns")
+		_, err := ReadRatings(filetest.Saved(t, c.text), RatingsOptions{})
+		filetest.WantError(t, c.text, err, c.cause+"...data.layout and data.columns")
 		if all := advice.FindAllStringSubmatch(fmt.Sprint(err), -1); all == nil {
 			t.Errorf("%q: there are no flags in %v", c.text, err)
 		} else {
@@ -111,13 +112,13 @@ func TestOtherOptionsSettleNoLayout(t *testing.T) {
 		"user,rating,comment\nann,1," + strings.Join(NumberedIDs("c", 30), "\nann,2,") + "\n",
 		"Alien,Brazil\n" + strings.Repeat("1,2\n2,1\n", 10), "Alien,Brazil,Dune\n" + strings.Repeat("1,2,5\n2,1,3\n", 10),
 	} {
-		_, err := ReadRatings(saved(t, text), RatingsOptions{Duplicates: "mean", Range: [2]float64{0, 3000}})
-		wantError(t, text, err, "cannot tell what the columns hold")
+		_, err := ReadRatings(filetest.Saved(t, text), RatingsOptions{Duplicates: "mean", Range: [2]float64{0, 3000}})
+		filetest.WantError(t, text, err, "cannot tell what the columns hold")
 	}
-	_, err := ReadRatings(saved(t, "x,y,z,w\n"+strings.Repeat("1,2,5,4\n2,1,3,3\n", 10)), RatingsOptions{})
-	wantError(t, "a grid with no ids", err, "--layout wide --columns user=none,rating=x..w")
-	_, err = ReadRatings(saved(t, "user,Age,x,y\na,19,5,3\n"), RatingsOptions{Layout: "wide"})
-	wantError(t, "--layout wide", err, `("Age") does not seem`)
+	_, err := ReadRatings(filetest.Saved(t, "x,y,z,w\n"+strings.Repeat("1,2,5,4\n2,1,3,3\n", 10)), RatingsOptions{})
+	filetest.WantError(t, "a grid with no ids", err, "--layout wide --columns user=none,rating=x..w")
+	_, err = ReadRatings(filetest.Saved(t, "user,Age,x,y\na,19,5,3\n"), RatingsOptions{Layout: "wide"})
+	filetest.WantError(t, "--layout wide", err, `("Age") does not seem`)
 }
 
 func TestColumnsAndLayout(t *testing.T) {
@@ -141,8 +142,8 @@ func TestColumnsAndLayout(t *testing.T) {
 		"usr=1": `did you mean "user"?`, "user": "expected a role, = and", "user=0": "its position from 1", "user=1,user=2": "names user twice",
 		"user=4": "no such column", "user=uid": `no column has that name...1: "user"`, "user=1,item=1": "to both", "user=1..2": "takes one",
 	} {
-		_, err := ReadRatings(saved(t, "user,item,rating\nu,a,5\nu,b,3\n"), RatingsOptions{Columns: columns})
-		wantError(t, columns, err, "data.columns (--columns)..."+want)
+		_, err := ReadRatings(filetest.Saved(t, "user,item,rating\nu,a,5\nu,b,3\n"), RatingsOptions{Columns: columns})
+		filetest.WantError(t, columns, err, "data.columns (--columns)..."+want)
 	}
 }
 
@@ -155,9 +156,9 @@ func TestCodesForNotRatedAreRefused(t *testing.T) {
 		for i, x := range strings.Fields(c[0]) {
 			text += fmt.Sprintf("u,%d,%s\n", i, x)
 		}
-		_, err := ReadRatings(saved(t, text), RatingsOptions{})
-		wantError(t, c[0], err, "data.missing_values (--missing-values="+c[1]+")...data.range (--range)")
-		if _, err := ReadRatings(saved(t, text), RatingsOptions{MissingValues: strings.Split(c[1], ",")}); err != nil {
+		_, err := ReadRatings(filetest.Saved(t, text), RatingsOptions{})
+		filetest.WantError(t, c[0], err, "data.missing_values (--missing-values="+c[1]+")...data.range (--range)")
+		if _, err := ReadRatings(filetest.Saved(t, text), RatingsOptions{MissingValues: strings.Split(c[1], ",")}); err != nil {
 			t.Errorf("%s, as advised: %v", c[0], err)
 		}
 	}
@@ -165,8 +166,8 @@ func TestCodesForNotRatedAreRefused(t *testing.T) {
 
 func TestRoundedIDsAreRefused(t *testing.T) {
 	for _, text := range []string{"user,item,rating\na,9.78E+12,1\n", "1,23457E+11;a;1\n", "user,x,1E+15\na,1,2\n", "user,x,y\n7.65611980E+16,1,2\n"} {
-		_, err := ReadRatings(saved(t, text), RatingsOptions{})
-		wantError(t, text, err, "a spreadsheet has rounded")
+		_, err := ReadRatings(filetest.Saved(t, text), RatingsOptions{})
+		filetest.WantError(t, text, err, "a spreadsheet has rounded")
 	}
 }
 
@@ -185,7 +186,7 @@ func TestTimes(t *testing.T) {
 		{"user,item,time\nu,a,7\nu,a,5\nu,a,6\n", RatingsOptions{}, []float64{5}},
 	} {
 		c.opt.Times = true
-		if got, err := ReadRatings(saved(t, c.text), c.opt); err != nil || !slices.Equal(got.Times, c.want) {
+		if got, err := ReadRatings(filetest.Saved(t, c.text), c.opt); err != nil || !slices.Equal(got.Times, c.want) {
 			t.Errorf("%q: got %v and %v, want %v", c.text, got, err, c.want)
 		}
 	}
@@ -194,17 +195,17 @@ func TestTimes(t *testing.T) {
 		"u,a,1\nu,b,2\n": "a temporal split needs times", "user,a,b\nu,1,2\n": "a wide file has none",
 		header + "u,b,2,01/02/2024\n": "line 3, column 4...neither a number nor an ISO date", header + "u,b,2,\n": "line 3", header + "u,b,2,20240201\n": "both numbers and dates",
 	} {
-		_, err := ReadRatings(saved(t, text), RatingsOptions{Times: true})
-		wantError(t, text, err, want)
-		if got, err := ReadRatings(saved(t, text), RatingsOptions{}); err != nil || got.Times != nil {
+		_, err := ReadRatings(filetest.Saved(t, text), RatingsOptions{Times: true})
+		filetest.WantError(t, text, err, want)
+		if got, err := ReadRatings(filetest.Saved(t, text), RatingsOptions{}); err != nil || got.Times != nil {
 			t.Errorf("%q, without times: %v", text, err)
 		}
 	}
 }
 
 func TestATestFileSharesIDsAndScale(t *testing.T) {
-	train := saved(t, "user,item,rating\nbob,b,1\nbob,c,3\ncy,b,5\n")
-	got, err := ReadRatings(train, RatingsOptions{Test: saved(t, "cy\tc\t2\nann\ta\t6\n")})
+	train := filetest.Saved(t, "user,item,rating\nbob,b,1\nbob,c,3\ncy,b,5\n")
+	got, err := ReadRatings(train, RatingsOptions{Test: filetest.Saved(t, "cy\tc\t2\nann\ta\t6\n")})
 	want := &Ratings{Users: []string{"ann", "bob", "cy"}, Items: []string{"a", "b", "c"}, Range: [2]float64{1, 5},
 		Cells: &algos.Sparse{Rows: 3, Cols: 3, Start: []int{0, 0, 2, 3}, Index: []int32{1, 2, 1}, Value: []float32{0, 0.5, 1}},
 		Test:  &algos.Sparse{Rows: 3, Cols: 3, Start: []int{0, 1, 1, 2}, Index: []int32{0, 2}, Value: []float32{1.25, 0.25}}}
@@ -215,14 +216,14 @@ func TestATestFileSharesIDsAndScale(t *testing.T) {
 		"ann,a,1\nbob,c,4\n": `line 2: user "bob" also rates item "c" on line 3 of the training file`,
 		"ann,a,99\n":         "line 1, column 3: 99 is far from", "ann,a\n": "only pairs", "user,item,rating\n": "found no ratings",
 	} {
-		_, err := ReadRatings(train, RatingsOptions{Test: saved(t, text)})
-		wantError(t, text, err, want)
+		_, err := ReadRatings(train, RatingsOptions{Test: filetest.Saved(t, text)})
+		filetest.WantError(t, text, err, want)
 	}
 }
 
 // A test file that leaves one rating out for each user looks wide by itself.
 func TestATestFileHasTheLayoutOfItsTrainingFile(t *testing.T) {
-	got, err := ReadRatings(saved(t, "who,what,points\n1,1,5\n1,2,1\n2,2,3\n"), RatingsOptions{Test: saved(t, "who,what,points\n1,3,2\n2,1,4\n")})
+	got, err := ReadRatings(filetest.Saved(t, "who,what,points\n1,1,5\n1,2,1\n2,2,3\n"), RatingsOptions{Test: filetest.Saved(t, "who,what,points\n1,3,2\n2,1,4\n")})
 	if err != nil || !slices.Equal(got.Items, []string{"1", "2", "3"}) || !slices.Equal(got.Test.Value, []float32{0.25, 0.75}) {
 		t.Errorf("got %+v and %v", got, err)
 	}
@@ -233,7 +234,7 @@ func FuzzColumns(f *testing.F) {
 		f.Add(seed, "uid,b,c,d\nu,1,2,3\nv,4,5,1\n", uint8(0))
 		f.Add(seed, "7,1,2,3\n", uint8(2))
 	}
-	path := saved(f, "")
+	path := filetest.Saved(f, "")
 	f.Fuzz(func(t *testing.T, columns, text string, layout uint8) {
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Skip(err)

@@ -6,7 +6,6 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,27 +15,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cbirlab/cbirlab/algos"
+	"github.com/cbirlab/cbirlab/sim/internal/filetest"
 )
-
-// saved writes text to a file named f.csv, and returns its path.
-func saved(t testing.TB, text string) string {
-	path := filepath.Join(t.TempDir(), "f.csv")
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-// wantError checks that err holds each of the parts that "..." separates.
-func wantError(t *testing.T, input string, err error, want string) {
-	t.Helper()
-	for part := range strings.SplitSeq(want, "...") {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("%.80q: got %v, want %q", input, err, want)
-			return
-		}
-	}
-}
 
 var butSummary = cmp.FilterPath(func(p cmp.Path) bool { return p.Last().String() == ".Summary" }, cmp.Ignore())
 
@@ -69,7 +49,7 @@ func TestRatingsInEveryForm(t *testing.T) {
 		"wide, R write.csv2": "\"\";\"1\";\"2\";\"3\";\"4\"\n\"2\";2,5;NA;0;NA\n\"7\";NA;-1;NA;3\n\"10\";1;NA;NA;NA\n",
 		"wide, R table":      "1\t2\t3\t4\n2\t2.5\tNA\t0\tNA\n7\tNA\t-1\tNA\t3\n10\t1\tNA\tNA\tNA\n",
 	} {
-		got, err := ReadRatings(saved(t, text), RatingsOptions{})
+		got, err := ReadRatings(filetest.Saved(t, text), RatingsOptions{})
 		if diff := cmp.Diff(want, got, butSummary); err != nil || diff != "" {
 			t.Errorf("%s: error %v, difference %s", name, err, diff)
 		}
@@ -122,19 +102,19 @@ func TestBadRatingsAreRefused(t *testing.T) {
 		"user\titem\trating\nu\ta\t1,250\nu\tb\t2\n":    "line 2...could hold a decimal mark or a thousands separator; write 1250 or 1.2500",
 		"user,a,b,c\n" + manyUsers("1,2,x") + "v,1,2,3": "line 302, column 4...a number here and text above",
 	} {
-		_, err := ReadRatings(saved(t, text), RatingsOptions{})
-		wantError(t, text, err, want)
+		_, err := ReadRatings(filetest.Saved(t, text), RatingsOptions{})
+		filetest.WantError(t, text, err, want)
 	}
 	for want, opt := range map[string]RatingsOptions{
 		"line 2, column 3: 9 is outside data.range (--range), 1 to 5": {Range: [2]float64{1, 5}},
 		"data.range (--range) is 5 to 1":                              {Range: [2]float64{5, 1}},
 		`did you mean "mean"?`:                                        {Duplicates: "meen"},
 	} {
-		_, err := ReadRatings(saved(t, "u,a,1\nu,b,9\n"), opt)
-		wantError(t, fmt.Sprint(opt), err, want)
+		_, err := ReadRatings(filetest.Saved(t, "u,a,1\nu,b,9\n"), opt)
+		filetest.WantError(t, fmt.Sprint(opt), err, want)
 	}
 	_, err := ReadRatings(t.TempDir(), RatingsOptions{})
-	wantError(t, "a folder", err, "cannot read")
+	filetest.WantError(t, "a folder", err, "cannot read")
 }
 
 func manyUsers(cells string) string {
@@ -143,7 +123,7 @@ func manyUsers(cells string) string {
 
 // Rows of a few cells among many columns are sorted one way, and others another.
 func TestRatingsInAnyOrderGiveOneTable(t *testing.T) {
-	path := saved(t, "")
+	path := filetest.Saved(t, "")
 	rapid.Check(t, func(t *rapid.T) {
 		items := rapid.SampledFrom([]int{3, 70, 4000}).Draw(t, "items")
 		cells := rapid.SliceOfNDistinct(rapid.IntRange(0, 5*items-1), 1, 40, rapid.ID).Draw(t, "cells")
@@ -207,7 +187,7 @@ func BenchmarkReadRatings(b *testing.B) {
 			for _, cell := range rng.Perm(20 * n)[:n] {
 				fmt.Fprintf(text, "%d,%d,%g,%d\n", 1+cell/4000, 1+cell%4000, float64(1+rng.IntN(10))/2, 9e8+rng.IntN(1e8))
 			}
-			path := saved(b, text.String())
+			path := filetest.Saved(b, text.String())
 			b.SetBytes(int64(text.Len()))
 			for b.Loop() {
 				if _, err := ReadRatings(path, RatingsOptions{}); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/cbirlab/cbirlab/algos"
 	"github.com/cbirlab/cbirlab/algos/features"
 	"github.com/cbirlab/cbirlab/algos/retrieval"
+	"github.com/cbirlab/cbirlab/sim/internal/filetest"
 )
 
 // sameInEveryForm reads a comma-separated file as it is, and as people and their
@@ -40,7 +41,7 @@ func sameInEveryForm[T any](t *testing.T, text string, needsHeader bool, want T,
 		forms["no header"] = rows
 	}
 	for name, text := range forms {
-		got, err := read(saved(t, text))
+		got, err := read(filetest.Saved(t, text))
 		if diff := cmp.Diff(want, got, butSummary, cmpopts.EquateNaNs(), cmp.AllowUnexported(Terms{})); err != nil || diff != "" {
 			t.Errorf("%s: error %v, difference %s", name, err, diff)
 		}
@@ -77,7 +78,7 @@ func TestReadAttributes(t *testing.T) {
 	sameInEveryForm(t, "image,cost,maker\np2,4500.5,Dürer\np1,NA,7\n", true, want, func(path string) (*Attributes, error) {
 		a, err := ReadAttributes(path, Format{})
 		if err == nil {
-			wantError(t, path, a.Columns[1].NotNumber, `("maker"): "Dürer" is not a number`)
+			filetest.WantError(t, path, a.Columns[1].NotNumber, `("maker"): "Dürer" is not a number`)
 			a.Columns[0].Text, a.Columns[1].NotNumber = nil, nil
 		}
 		return a, err
@@ -99,7 +100,7 @@ func TestReadImageTable(t *testing.T) {
 func TestPhotoFeaturesReturnToTheirOrder(t *testing.T) {
 	names := features.ImageFeatureNames()
 	slices.Reverse(names)
-	table, err := ReadImageTable(saved(t, "image,database,"+strings.Join(names, ",")+"\na,d,"+strings.Repeat("0,", 18)+"1\n"), Format{})
+	table, err := ReadImageTable(filetest.Saved(t, "image,database,"+strings.Join(names, ",")+"\na,d,"+strings.Repeat("0,", 18)+"1\n"), Format{})
 	if err != nil || table.Features[0] != "black" || table.Corpus.Features.Data[0] != 1 {
 		t.Errorf("got %v and %v", table, err)
 	}
@@ -160,7 +161,7 @@ var badTables = []struct{ format, text, want string }{
 
 func TestBadTablesAreRefused(t *testing.T) {
 	for _, c := range badTables {
-		wantError(t, c.text, fileReaders[c.format](saved(t, c.text)), c.want)
+		filetest.WantError(t, c.text, fileReaders[c.format](filetest.Saved(t, c.text)), c.want)
 	}
 }
 
@@ -169,7 +170,7 @@ func FuzzUsersFiles(f *testing.F) {
 		f.Add(c.text)
 	}
 	f.Add("title\n;user;a;b\n0;u;1,5;\n1;v;;2\n")
-	path := saved(f, "")
+	path := filetest.Saved(f, "")
 	f.Fuzz(func(t *testing.T, text string) {
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Skip(err)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/cbirlab/cbirlab/internal/machine"
+	"github.com/cbirlab/cbirlab/sim/internal/filetest"
 )
 
 func TestWhatDoesNotFitInMemoryIsRefused(t *testing.T) {
@@ -14,5 +15,5 @@ func TestWhatDoesNotFitInMemoryIsRefused(t *testing.T) {
 	machine.Memory = func() int64 { return 4 << 20 }
 
 	_, err := ReadPhoto(filepath.Join(folder, "a.png"))
-	wantError(t, "photo", err, "a.png has 1000 by 1000 pixels and needs about 0.01 GB of memory")
+	filetest.WantError(t, "photo", err, "a.png has 1000 by 1000 pixels and needs about 0.01 GB of memory")
 }

@@ -29,6 +29,7 @@ import (
 	"github.com/cbirlab/cbirlab/algos/features"
 	"github.com/cbirlab/cbirlab/sim"
 	"github.com/cbirlab/cbirlab/sim/dataset"
+	"github.com/cbirlab/cbirlab/sim/internal/filetest"
 )
 
 var (
@@ -128,7 +129,7 @@ func TestFaxesAreNotInverted(t *testing.T) {
 		}
 	}
 	_, err := ReadPhoto("testdata/reversed-bits.tif")
-	wantError(t, "reversed bits", err, "the bits are stored in reverse")
+	filetest.WantError(t, "reversed bits", err, "the bits are stored in reverse")
 }
 
 func TestASmallFrameLiesOnItsCanvas(t *testing.T) {
@@ -138,7 +139,7 @@ func TestASmallFrameLiesOnItsCanvas(t *testing.T) {
 	if err := gif.EncodeAll(&b, &gif.GIF{Image: []*image.Paletted{frame}, Delay: []int{0}, Config: image.Config{Width: 4, Height: 3}}); err != nil {
 		t.Fatal(err)
 	}
-	img, err := ReadPhoto(saved(t, b.String()))
+	img, err := ReadPhoto(filetest.Saved(t, b.String()))
 	if err != nil || img.Bounds() != image.Rect(0, 0, 4, 3) || img.At(0, 0) != flagColours[0] || img.At(2, 1) != flagColours[1] {
 		t.Errorf("got %v and %v", img, err)
 	}
@@ -175,7 +176,7 @@ func TestBadPhotosAreNamed(t *testing.T) {
 	dir := photoFolder(t, files)
 	for name := range files {
 		_, err := ReadPhoto(filepath.Join(dir, name))
-		wantError(t, name, err, name+" "+want[name])
+		filetest.WantError(t, name, err, name+" "+want[name])
 	}
 	files["good/a.png"] = photoBytes(t, ".png", img)
 	dir = photoFolder(t, files)
@@ -185,7 +186,7 @@ func TestBadPhotosAreNamed(t *testing.T) {
 	folder, _ := FindPhotos(dir)
 	raw, err := folder.Measure(t.Context(), 8, nil)
 	for name := range want {
-		wantError(t, dir, err, name)
+		filetest.WantError(t, dir, err, name)
 	}
 	if len(raw) != 1 || len(folder.Paths) != 1 || !slices.Equal(folder.Subfolders, []string{"good"}) || folder.Subfolder[0] != 0 {
 		t.Errorf("the good photo was not measured alone: %v, %+v", raw, folder)
@@ -221,7 +222,7 @@ func TestPhotoFolder(t *testing.T) {
 	var text strings.Builder
 	table := folder.Table(one, features.DefaultColourFloor)
 	_ = table.Write(&text)
-	again, err := dataset.ReadImageTable(saved(t, text.String()), dataset.Format{})
+	again, err := dataset.ReadImageTable(filetest.Saved(t, text.String()), dataset.Format{})
 	if diff := cmp.Diff(table, again, cmpopts.IgnoreFields(dataset.ImageTable{}, "Summary")); err != nil || diff != "" {
 		t.Errorf("the table does not read back: %v %s", err, diff)
 	}
@@ -260,25 +261,5 @@ func BenchmarkMeasurePhotos(b *testing.B) {
 				}
 			}
 		})
-	}
-}
-
-// saved writes text to a file named f.csv, and returns its path.
-func saved(t testing.TB, text string) string {
-	path := filepath.Join(t.TempDir(), "f.csv")
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-// wantError checks that err holds each of the parts that "..." separates.
-func wantError(t *testing.T, input string, err error, want string) {
-	t.Helper()
-	for part := range strings.SplitSeq(want, "...") {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("%.80q: got %v, want %q", input, err, want)
-			return
-		}
 	}
 }
